@@ -1,0 +1,57 @@
+"""The two calls that most programs need."""
+
+import os
+from collections.abc import Iterator
+
+import numpy as np
+
+from focustrack.choices import Method
+from focustrack.model import Focus, Frame
+from focustrack.segmenters.base import Segmenter
+from focustrack.threads import ReadAhead
+from focustrack.timecode import parse_rate
+from focustrack.tracking.tracker import Tracker
+
+
+def track(
+    source: str | os.PathLike[str],
+    method: str | Segmenter = Method.GUIDED,
+    *,
+    start: str | float | None = None,
+    end: str | float | None = None,
+    fps: float | str | None = None,
+    warm_start: bool = True,
+    device: str = "cpu",
+    soft_above: float | None = None,
+) -> Iterator[tuple[Frame, Focus]]:
+    """Every frame of a file, image sequence or stream, with its focus. Decoding runs ahead in a thread.
+
+    A damaged input yields all that can be read, and then raises `DamagedInputError`.
+    """
+    from focustrack.sources.location import locate  # `segment` should not wait for FFmpeg to load
+    from focustrack.sources.video import VideoSource
+
+    tracker = Tracker(method, warm_start=warm_start, device=device, soft_above=soft_above)
+    video = VideoSource(locate(source, None if fps is None else parse_rate(fps)), start, end)
+
+    def results() -> Iterator[tuple[Frame, Focus]]:
+        frames = ReadAhead(video, depth=3)
+        try:
+            for frame in frames:
+                yield frame, tracker.update(frame)
+        finally:
+            if frames.close():
+                video.close()
+
+    return results()
+
+
+def segment(
+    picture: np.ndarray,
+    method: str | Segmenter = Method.GUIDED,
+    *,
+    device: str = "cpu",
+    soft_above: float | None = None,
+) -> Focus:
+    """The focus of one RGB or grey photo."""
+    return Tracker(method, device=device, soft_above=soft_above).update(picture)

@@ -1,0 +1,47 @@
+"""The learned focus cue. docs/model-card.md says how it was trained."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from focustrack.errors import RefusedError, reason
+
+SHALLOW, DEEP, SOFT = range(3)
+
+
+@cache
+def _session(device: str) -> Any:
+    installed = {
+        provider.removesuffix("ExecutionProvider").lower(): provider
+        for provider in onnxruntime.get_available_providers()
+        if provider != "AzureExecutionProvider"  # a remote endpoint, not a device
+    }
+    if device.lower() not in installed:
+        raise RefusedError(f"device {device!r} is not installed; ONNX Runtime has: {', '.join(installed)}")
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # decoding and encoding use the other cores
+    options.log_severity_level = 3
+    weights = files(__package__).joinpath("focus.onnx").read_bytes()
+    try:
+        return onnxruntime.InferenceSession(weights, options, providers=[installed[device.lower()]])
+    except RuntimeError as error:
+        raise RefusedError(f"device {device!r} cannot be used: {reason(error)}") from error
+
+
+class FocusNetwork:
+    def __init__(self, device: str = "cpu") -> None:
+        self._session = _session(device)
+
+    def __call__(self, rgb: np.ndarray, mirrored: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Log odds of focus at a quarter of the size, and the logits of shallow, deep and soft.
+
+        The sides of `rgb` are multiples of 32. A mirrored look is a second opinion on one picture.
+        """
+        step = -1 if mirrored else 1
+        focus, shot = self._session.run(None, {"rgb": (cv2.flip(rgb, 1) if mirrored else rgb)[None]})
+        return np.ascontiguousarray(focus[0, 0, :, ::step]), shot[0]

@@ -1,0 +1,24 @@
+"""The errors that a user can cause."""
+
+
+class FocustrackError(Exception):
+    """The base of them all. The message is one line that names the cause."""
+
+    exit_status = 1
+
+
+class RefusedError(FocustrackError, ValueError):
+    """An option, input or output that cannot be used. Nothing has been written."""
+
+    exit_status = 2
+
+
+class DamagedInputError(FocustrackError):
+    """Raised after the last readable frame of a damaged or cut-short input."""
+
+    exit_status = 3
+
+
+def reason(error: BaseException) -> str:
+    """The cause of an error as one line, without the error number and file name."""
+    return " ".join((getattr(error, "strerror", None) or str(error) or type(error).__name__).split())

@@ -1,0 +1,1 @@
+"""Metrics, and rendered scenes with exact truth."""

@@ -1,0 +1,1 @@
+"""The focus monitor in the browser."""

@@ -1,0 +1,106 @@
+"""A clip from its source, through the tracker, to its outputs. The three overlap in time."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import av
+
+from focustrack.errors import DamagedInputError
+from focustrack.model import Frame, State
+from focustrack.review.findings import Findings, Reviewer
+from focustrack.sources.location import Location
+from focustrack.sources.video import VideoSource
+from focustrack.threads import ReadAhead
+from focustrack.tracking.tracker import Tracker
+from focustrack.writers.base import Tracked
+from focustrack.writers.fanout import Fanout
+from focustrack.writers.outputs import Outputs
+from focustrack.writers.staging import Staging
+
+Progress = Callable[[int, int | None], None]  # frames done, and frames expected
+
+
+@dataclass
+class Outcome:
+    states: Counter[State] = field(default_factory=Counter)
+    shots: int = 0
+    seconds: float = 0.0
+    damage: DamagedInputError | None = None
+    findings: Findings | None = None  # when a report or markers were asked for
+
+    @property
+    def frames(self) -> int:
+        return self.states.total()
+
+
+def process_clip(
+    location: Location,
+    tracker: Tracker,
+    outputs: Outputs,
+    *,
+    start: str | None = None,
+    end: str | None = None,
+    overwrite: bool = False,
+    decode_threads: int = 0,
+    timeout: float = 10.0,
+    stop: threading.Event | None = None,
+    progress: Progress | None = None,
+) -> Outcome:
+    """Setting `stop` ends the clip early, with its outputs finished. A failure leaves no outputs."""
+    outcome, began = Outcome(), time.monotonic()
+    with ExitStack() as stack:
+        places = outputs.reserve(stack.enter_context(Staging(location.files, overwrite)))
+        sound = outputs.wants("overlay")
+        source = VideoSource(location, start, end, sound=sound, threads=decode_threads, timeout=timeout)
+        incoming = ReadAhead(_with_sound(source) if sound else ((frame, []) for frame in source), 3, stop)
+        stack.callback(lambda: incoming.close() and source.close())
+        writers = outputs.open(places, source.clip)
+        reviewer = None
+        if outputs.wants("report", "markers"):
+            reviewer = Reviewer(source.clip, tracker.soft_above(source.clip.size), outputs.wants("report"))
+        with Fanout([*writers, *filter(None, [reviewer])]) as fanout:
+            try:
+                for frame, packets in incoming:
+                    focus = tracker.update(frame)
+                    fanout.write(Tracked(frame, focus, packets))
+                    outcome.states[focus.state] += 1
+                    outcome.shots = focus.shot + 1
+                    if progress:
+                        progress(outcome.frames, source.clip.expected_frames)
+            except DamagedInputError as damage:
+                outcome.damage = damage
+        if not outcome.frames:
+            raise KeyboardInterrupt  # stopped before the first frame: there is nothing to keep
+        if reviewer:
+            outcome.findings = reviewer.findings(str(outcome.damage or ""))
+            _write_findings(outcome.findings, [(k, p) for k, p in places if isinstance(p, Path)])
+    outcome.seconds = time.monotonic() - began
+    return outcome
+
+
+def _with_sound(source: VideoSource) -> Iterator[tuple[Frame, list[av.Packet]]]:
+    """One frame behind the source, so that the last frame also brings the sound stored after it."""
+    held: list[Frame] = []
+    try:
+        for frame in source:
+            if held:
+                yield held.pop(), source.take_sound()
+            held.append(frame)
+    except DamagedInputError:
+        yield held.pop(), source.take_sound()
+        raise
+    yield held.pop(), source.take_sound()
+
+
+def _write_findings(findings: Findings, places: list[tuple[str, Path]]) -> None:
+    from focustrack.review.markers import write_markers  # their libraries are slow to load
+    from focustrack.review.report import write_report
+
+    for kind, path in places:
+        if write := {"report": write_report, "markers": write_markers}.get(kind):
+            write(findings, path)

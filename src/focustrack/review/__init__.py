@@ -1,0 +1,1 @@
+"""Events, reports and markers for a whole clip."""

@@ -1,0 +1,28 @@
+"""The methods, behind one protocol."""
+
+from focustrack.choices import Method
+from focustrack.errors import RefusedError
+from focustrack.segmenters.base import Segmenter
+
+
+def create_segmenter(method: str, warm_start: bool = True, device: str = "cpu") -> Segmenter:
+    """Each method is imported on demand: their libraries are slow to load, and one is under the GPL."""
+    if method not in set(Method):
+        raise RefusedError(f"there is no method {method!r}; choose from {', '.join(Method)}")
+    if method == Method.GUIDED:
+        from focustrack.segmenters.guided import GuidedSegmenter
+
+        return GuidedSegmenter(warm_start, device)
+    if device.lower() != "cpu":
+        raise RefusedError(f"only the guided method can use device {device!r}")
+    if method == Method.ENSEMBLE:
+        from focustrack.segmenters.ensemble import EnsembleSegmenter
+
+        return EnsembleSegmenter(warm_start)
+    if method == Method.GRAPHCUT:
+        from focustrack.segmenters.graphcut import GraphCutSegmenter
+
+        return GraphCutSegmenter(warm_start)
+    from focustrack.segmenters.density import DensitySegmenter
+
+    return DensitySegmenter()

@@ -1,0 +1,75 @@
+"""`--method ensemble`: blocks, then DOG and morphology (Rafiee 2013, chapter 3 and section 4.2)."""
+
+import cv2
+import numpy as np
+
+from focustrack.cues.blocks import block_features, block_means
+from focustrack.cues.dog import relative_dog
+from focustrack.cues.extent import chance_of_deep
+from focustrack.model import Frame
+from focustrack.pixels import resize, size_of, working_size
+from focustrack.segmenters import morphology
+from focustrack.segmenters.base import Segmentation
+from focustrack.segmenters.colour import colour_log_odds, spread_within_edges
+from focustrack.segmenters.ensemble_em import BACKGROUND, MEMBERS, BlockClassifier, Blocks
+
+SIDE = 520
+BLOCK = 16
+CELL = 4  # pixels of the DOG image to one of the mask
+BY_ENERGY = (0.0, 1.0)  # soft edges can have high contrast, so energy alone names the classes
+
+
+def content_threshold(dog: np.ndarray, of_interest: np.ndarray, block: int) -> float:
+    """Equation 4.7: the level that shows most blocks of interest and fewest of the background.
+
+    A block shows when over 5% of its pixels pass (0.5% in the background), that is, when the
+    level is below that quantile. So one quantile a block gives both curves.
+    """
+    rows, columns = of_interest.shape
+    pixels = dog.reshape(rows, block, columns, block).swapaxes(1, 2).reshape(rows * columns, -1)
+    ranked = np.sort(pixels, axis=1)
+    inside = np.sort(ranked[of_interest.ravel(), int(0.95 * block**2)])
+    outside = np.sort(ranked[~of_interest.ravel(), int(0.995 * block**2)])
+    if not len(inside) or not len(outside):
+        return float(np.median(dog))
+    gain = np.searchsorted(outside, inside) / len(outside) - np.arange(len(inside)) / len(inside)
+    # The mean of the near-best levels moves less between frames than the single best.
+    return float(inside[gain >= gain.max() - 0.03].mean())
+
+
+def enclose(detail: np.ndarray) -> np.ndarray:
+    """Section 4.2.3: join the cells that hold detail into solid shapes."""
+    seeds = morphology.drop_specks((cv2.blur(detail, (3, 3)) > 0.1).astype(np.uint8), 0.001 * detail.size)
+    shape = morphology.fill_holes(morphology.close(seeds, 9), 0.2 * detail.size)
+    return morphology.drop_specks(shape, 0, least_share_of_largest=0.2)
+
+
+class EnsembleSegmenter:
+    def __init__(self, warm_start: bool = True, members: int = MEMBERS) -> None:
+        self._classifier = BlockClassifier(BY_ENERGY, warm_start, members)
+
+    def reset(self) -> None:
+        self._classifier.reset()
+
+    def find_detail(self, frame: Frame) -> tuple[Blocks, np.ndarray, np.ndarray]:
+        """The classified blocks, the DOG image, and the share of each cell that is sharp detail."""
+        grey = resize(frame.pixels.luma, working_size(frame.pixels.size, SIDE))
+        blocks = self._classifier.classify(*block_features(grey, BLOCK))
+        of_interest = blocks.fused != BACKGROUND
+        dog = relative_dog(grey)
+        passed = (dog > content_threshold(dog, of_interest, BLOCK)).astype(np.float32)
+        detail = block_means(passed, CELL)
+        trust = cv2.resize(np.where(of_interest, 1, 0.6).astype(np.float32), size_of(detail))
+        return blocks, dog, detail * trust
+
+    def segment(self, frame: Frame) -> Segmentation:
+        blocks, dog, detail = self.find_detail(frame)
+        shape = enclose(detail)
+        score = cv2.GaussianBlur(shape.astype(np.float32), (0, 0), 3)
+        rgb = frame.pixels.small_rgb(size_of(detail))
+        # Smooth skin and cloth hold no detail, but share their colour with the parts that do.
+        score += 0.25 * colour_log_odds(rgb, score, 1 - score).clip(-3, 3) - 0.07
+        for radius in (8, 4):
+            score = spread_within_edges(score, rgb, radius, colour_sigma=12)
+        stages = {**blocks.stages(), "DOG": dog, "above threshold": detail, "morphology": shape}
+        return Segmentation(score.clip(0, 1), blocks.iterations, chance_of_deep(frame.pixels), 0.12, stages)

@@ -1,0 +1,1 @@
+"""What carries from frame to frame."""

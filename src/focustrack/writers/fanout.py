@@ -1,0 +1,42 @@
+"""Several writers at once, each in its own thread."""
+
+from typing import Self
+
+from focustrack.errors import FocustrackError, reason
+from focustrack.threads import WriteBehind
+from focustrack.writers.base import Tracked, Writer
+
+
+class Fanout:
+    """Leaving the `with` block finishes every writer, or raises the first failure."""
+
+    def __init__(self, writers: list[Writer], depth: int = 3) -> None:
+        self._writers = writers
+        self._queues = [WriteBehind(writer.write, depth) for writer in writers]
+
+    @property
+    def behind(self) -> bool:
+        return any(queue.full for queue in self._queues)
+
+    def write(self, tracked: Tracked) -> None:
+        self._raise_failure()
+        for queue in self._queues:
+            queue.put(tracked)
+
+    def _raise_failure(self) -> None:
+        for queue in self._queues:
+            if queue.error:
+                raise FocustrackError(f"writing failed: {reason(queue.error)}") from queue.error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        for queue, writer in zip(self._queues, self._writers, strict=True):
+            queue.close()
+            try:
+                writer.close()
+            except Exception as error:
+                queue.error = queue.error or error
+        if not failure:
+            self._raise_failure()

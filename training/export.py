@@ -1,0 +1,40 @@
+"""Write the averaged weights of a checkpoint as the ONNX file that the package ships."""
+
+import argparse
+from pathlib import Path
+
+import torch
+from network import FocusNetwork
+from torch import Tensor
+
+
+class Shipped(torch.nn.Module):
+    """Takes bytes in height, width, channel order, and leaves out the training-only output."""
+
+    def __init__(self, network: FocusNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
+        focus, shot, _ = self.network(rgb.permute(0, 3, 1, 2).float())
+        return focus, shot
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("onnx", type=Path)
+    options = parser.parse_args()
+    average = torch.optim.swa_utils.AveragedModel(FocusNetwork(pretrained=False))
+    average.load_state_dict(torch.load(options.checkpoint)["average"])
+    # The TorchScript exporter records no source paths in the file.
+    torch.onnx.export(
+        Shipped(average.module).eval(),
+        (torch.zeros(1, 256, 416, 3, dtype=torch.uint8),),
+        options.onnx,
+        input_names=["rgb"],
+        output_names=["focus", "shot"],
+        dynamic_axes={"rgb": {1: "height", 2: "width"}, "focus": {2: "rows", 3: "columns"}},
+        opset_version=18,
+        dynamo=False,
+    )

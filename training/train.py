@@ -1,0 +1,118 @@
+"""Train the focus network on CPU cores. Run it again with the same arguments to resume."""
+
+import argparse
+import dataclasses
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from network import FocusNetwork
+from photos import Library, Photo, load_library
+from samples import WORKING_SIDE, Sampler
+from torch import Tensor, distributed
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+WORKERS = 2  # one thread each: faster than one process with two threads
+BATCH = 8
+HOLD_OUT_EVERY = 10
+HOLD_OUT_UNTIL = 0.7  # the share of the run for which these photos only validate
+
+
+def make_batch(library: Library, seed: list[int]) -> tuple[Tensor, Tensor, Tensor]:
+    rng = np.random.default_rng(seed)
+    size = ((288, 256), (320, 224), (352, 224), (224, 320))[seed[1] % 4]
+    sampler = Sampler(library, rng, *size)
+    rgb, focus, kind = (np.stack(a) for a in zip(*(sampler.example() for _ in range(BATCH)), strict=True))
+    pictures = torch.from_numpy(rgb).permute(0, 3, 1, 2).float()
+    return pictures, torch.from_numpy(focus).float()[:, None], torch.from_numpy(kind)
+
+
+def loss_of(outputs: tuple[Tensor, Tensor, Tensor], focus: Tensor, kind: Tensor) -> Tensor:
+    fine, shot, coarse = outputs
+    truth = functional.avg_pool2d(focus, 2)
+    logits = functional.interpolate(fine, scale_factor=2.0, mode="bilinear")
+    chance = logits.sigmoid()
+    shared = (chance * truth).sum((1, 2, 3))
+    iou = (shared + 50) / ((chance + truth).sum((1, 2, 3)) - shared + 50)
+    return (
+        functional.binary_cross_entropy_with_logits(logits, truth)
+        + (1 - iou).mean()
+        + 0.3 * functional.binary_cross_entropy_with_logits(coarse, functional.avg_pool2d(focus, 16))
+        + 0.3 * functional.cross_entropy(shot, kind, label_smoothing=0.02)
+    )
+
+
+@torch.no_grad()
+def validate(network: torch.nn.Module, photos: list[Photo]) -> str:
+    scores = []
+    for photo in photos:
+        scale = WORKING_SIDE / photo.mask.size**0.5
+        size = [32 * round(side * scale / 32) for side in photo.mask.shape[::-1]]
+        rgb = cv2.resize(photo.rgb, size, interpolation=cv2.INTER_AREA)
+        logits, shot, _ = network(torch.from_numpy(rgb[None]).permute(0, 3, 1, 2).float())
+        mask, truth = cv2.resize(logits[0, 0].numpy(), photo.mask.shape[::-1]) > 0, photo.mask > 127
+        f_measure = 1.3 * (mask & truth).sum() / (0.3 * truth.sum() + mask.sum())
+        scores.append((f_measure, (mask != truth).mean(), int(shot.argmax()) == 0))
+    return "F {:.3f} MAE {:.3f} shallow {:.2f}".format(*np.mean(scores, axis=0))
+
+
+def train(rank: int, options: argparse.Namespace) -> None:
+    torch.set_num_threads(1)
+    cv2.setNumThreads(1)
+    meeting = options.checkpoint.resolve().with_suffix(".meeting").as_uri()
+    distributed.init_process_group("gloo", init_method=meeting, rank=rank, world_size=WORKERS)
+    torch.manual_seed(options.seed)
+    everything = load_library(options.data)
+    held_out = everything.labelled[::HOLD_OUT_EVERY]
+    rest = [photo for i, photo in enumerate(everything.labelled) if i % HOLD_OUT_EVERY]
+    network = FocusNetwork().to(memory_format=torch.channels_last)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.997), use_buffers=True)
+    trunk = list(network.stages.parameters())
+    decoder = [p for name, p in network.named_parameters() if not name.startswith(("stem", "stages"))]
+    peak_rates = (5e-4, 2e-3)
+    optimiser = torch.optim.AdamW([{"params": trunk}, {"params": decoder}], weight_decay=0.05, fused=True)
+    parts = {"network": network, "average": average, "optimiser": optimiser}
+    first_step = 0
+    if options.checkpoint.exists():
+        saved = torch.load(options.checkpoint)
+        first_step = saved["step"]
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+    parallel = torch.nn.parallel.DistributedDataParallel(network, broadcast_buffers=False)
+    started, losses = time.monotonic(), []
+    for step in range(first_step, options.steps):
+        progress = step / options.steps
+        for group, peak in zip(optimiser.param_groups, peak_rates, strict=True):
+            group["lr"] = peak * min((step + 1) / 150, 1, (1 - progress) / 0.7 + 0.01)
+        library = dataclasses.replace(everything, labelled=rest) if progress < HOLD_OUT_UNTIL else everything
+        torch.manual_seed((options.seed << 32) + step * WORKERS + rank)
+        pictures, focus, kind = make_batch(library, [options.seed, step, rank])
+        loss = loss_of(parallel(pictures), focus, kind)
+        optimiser.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(trunk + decoder, 3.0, foreach=True)
+        optimiser.step()
+        losses.append(loss.item())
+        if rank == 0:
+            average.update_parameters(network)
+            if (step + 1) % 250 == 0 or step + 1 == options.steps:
+                state = {name: part.state_dict() for name, part in parts.items()}
+                torch.save({"step": step + 1, **state}, partial := options.checkpoint.with_suffix(".part"))
+                partial.replace(options.checkpoint)
+                scores = validate(average.module.eval(), held_out)
+                minutes = (time.monotonic() - started) / 60
+                print(f"step {step + 1} loss {np.mean(losses[-250:]):.3f} {scores} {minutes:.1f} min", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="folder that holds cuhk/train and ecssd")
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("--steps", type=int, default=13000)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    arguments.checkpoint.with_suffix(".meeting").unlink(missing_ok=True)
+    torch.multiprocessing.spawn(train, (arguments,), nprocs=WORKERS)
