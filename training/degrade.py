@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-GRAIN = np.random.default_rng(0).standard_normal((768, 768, 3)).astype(np.float32)
+GRAIN = np.random.default_rng(0).standard_normal((800, 800, 3)).astype(np.float32)
 COARSE_GRAIN = 2.5 * cv2.GaussianBlur(GRAIN, (0, 0), 0.7)
 
 
@@ -16,9 +16,6 @@ def lens_blur(picture: np.ndarray, sigma: float, disc: bool) -> np.ndarray:
     """Blur a float picture with a Gaussian, or with the disc of the same variance."""
     if sigma < 0.3:
         return picture
-    if sigma > 2.6:
-        half = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        return cv2.resize(lens_blur(half, sigma / 2, disc), picture.shape[1::-1])
     if not disc:
         return cv2.GaussianBlur(picture, (0, 0), sigma)
     reach = np.arange(-round(2 * sigma), round(2 * sigma) + 1)
@@ -59,24 +56,24 @@ def grade(rng: Generator, rgb: np.ndarray) -> np.ndarray:
 def record(rng: Generator, rgb: np.ndarray) -> np.ndarray:
     """Soften or sharpen, grade, add grain and compress."""
     optics = rng.random()
-    if optics < 0.25:
-        rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 0.9))
-    elif optics < 0.45:
+    if optics < 0.2:
+        rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.5, 1.2))
+    elif optics < 0.35:
         amount = rng.uniform(0.2, 1.0)
         rgb = cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (0, 0), 0.9), -amount, 0)
     rgb = grade(rng, rgb)
-    if rng.random() < 0.4:
+    if rng.random() < 0.35:
         top, left = rng.integers(0, 256, 2)
         bank = GRAIN if rng.random() < 0.65 else COARSE_GRAIN
         grain = bank[top : top + rgb.shape[0], left : left + rgb.shape[1]]
         if rng.random() < 0.6:
             grain = cv2.merge([grain[..., 0]] * 3)
-        strength = log_uniform(rng, 0.7, 9) * min(1.0, 0.3 + float(rgb[::8, ::8].std()) / 60)
+        strength = log_uniform(rng, 0.7, 11) * min(1.0, 0.3 + float(rgb[::8, ::8].std()) / 60)
         rgb = cv2.addWeighted(rgb, 1, grain, strength, 0, dtype=cv2.CV_8U)
     codec = rng.random()
-    if codec < 0.3:
+    if codec < 0.28:
         packed = cv2.imencode(".jpg", rgb, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))])
-    elif codec < 0.36:  # VP8, which smooths skin away as video codecs do
+    elif codec < 0.33:  # VP8, which smooths skin away as video codecs do
         packed = cv2.imencode(".webp", rgb, [cv2.IMWRITE_WEBP_QUALITY, int(rng.integers(25, 85))])
     else:
         return rgb

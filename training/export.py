@@ -15,8 +15,8 @@ class Shipped(torch.nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, rgb: Tensor) -> tuple[Tensor, Tensor]:
-        focus, shot, _ = self.network(rgb.permute(0, 3, 1, 2).float())
+    def forward(self, rgb: Tensor, bands: Tensor) -> tuple[Tensor, Tensor]:
+        focus, shot, _ = self.network(rgb.permute(0, 3, 1, 2).float(), bands)
         return focus, shot
 
 
@@ -27,14 +27,15 @@ if __name__ == "__main__":
     options = parser.parse_args()
     average = torch.optim.swa_utils.AveragedModel(FocusNetwork(pretrained=False))
     average.load_state_dict(torch.load(options.checkpoint)["average"])
+    grid = {2: "rows", 3: "columns"}
     # The TorchScript exporter records no source paths in the file.
     torch.onnx.export(
         Shipped(average.module).eval(),
-        (torch.zeros(1, 256, 416, 3, dtype=torch.uint8),),
+        (torch.zeros(1, 256, 416, 3, dtype=torch.uint8), torch.zeros(1, 4, 64, 104)),
         options.onnx,
-        input_names=["rgb"],
+        input_names=["rgb", "bands"],
         output_names=["focus", "shot"],
-        dynamic_axes={"rgb": {1: "height", 2: "width"}, "focus": {2: "rows", 3: "columns"}},
+        dynamic_axes={"rgb": {1: "height", 2: "width"}, "bands": grid, "focus": grid},
         opset_version=18,
         dynamo=False,
     )

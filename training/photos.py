@@ -6,7 +6,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-STORED_AREA = 460 * 460
 TILE = 32
 
 
@@ -29,9 +28,6 @@ def load_photos(folder: Path) -> list[Photo]:
     for path in sorted((folder / "images").iterdir()):
         rgb = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
         mask = cv2.imread(str(folder / "masks" / f"{path.stem}.png"), cv2.IMREAD_GRAYSCALE)
-        scale = min(1.0, (STORED_AREA / mask.size) ** 0.5)
-        size = round(mask.shape[1] * scale), round(mask.shape[0] * scale)
-        rgb, mask = (cv2.resize(a, size, interpolation=cv2.INTER_AREA) for a in (rgb, mask))
         photos.append(Photo(path.stem, rgb, mask))
     return photos
 

@@ -6,24 +6,31 @@ from degrade import add_bokeh, lens_blur, log_uniform, record
 from numpy.random import Generator
 from photos import Library, Photo
 
-SHALLOW, DEEP, SOFT = range(3)
-WORKING_SIDE = 330  # side of the square with the area that the network sees in use
+from focustrack.cues.detail import detail_bands
+from focustrack.cues.network import DEEP, SHALLOW, SOFT
+from focustrack.pixels import WORKING_SIDE, resize
+
+FINER = 1.5  # scenes are rendered at the size at which the detail bands are measured
 Layer = tuple[np.ndarray, np.ndarray]  # float RGB and its alpha
 Example = tuple[np.ndarray, np.ndarray, int]
 
 
 class Sampler:
     def __init__(self, library: Library, rng: Generator, width: int, height: int) -> None:
-        self.library, self.rng, self.size = library, rng, (width, height)
-        self.ones = np.ones((height, width), np.float32)
+        self.library, self.rng, self.working = library, rng, (width, height)
+        self.size = round(FINER * width), round(FINER * height)
+        self.ones = np.ones(self.size[::-1], np.float32)
 
-    def example(self) -> Example:
+    def example(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+        """The network's two inputs, the truth at half the working size, and the kind of shot."""
         makers = (self.labelled, self.portrait, self.layered, self.deep, self.soft)
-        maker = makers[self.rng.choice(5, p=(0.5, 0.14, 0.17, 0.14, 0.05))]
-        rgb, focus, kind = maker()
+        rgb, focus, kind = makers[self.rng.choice(5, p=(0.6, 0.1, 0.15, 0.115, 0.035))]()
         if kind == SHALLOW and not 0.01 < focus.mean() < 0.97:
             return self.example()
-        return record(self.rng, cv2.convertScaleAbs(rgb)), focus, kind
+        rgb = record(self.rng, cv2.convertScaleAbs(rgb))
+        bands = detail_bands(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), self.working)
+        truth = resize(focus, (self.working[0] // 2, self.working[1] // 2))
+        return resize(rgb, self.working), bands, truth, kind
 
     def pick(self, photos: list[Photo]) -> Photo:
         return photos[self.rng.integers(len(photos))]
@@ -31,12 +38,12 @@ class Sampler:
     def crop(self, photo: Photo, zoom: float, roam: float = 0.0) -> Layer:
         """A turned crop that fills the frame, or with `roam` one that is placed anywhere."""
         rng, frame = self.rng, np.array(self.size)
-        scale = zoom * WORKING_SIDE / photo.mask.size**0.5 * np.exp(rng.uniform(-0.08, 0.08, 2))
+        scale = zoom * FINER * WORKING_SIDE / photo.mask.size**0.5 * np.exp(rng.uniform(-0.08, 0.08, 2))
         size = np.round(np.array(photo.mask.shape[::-1]) * scale).astype(int)
-        shrink = cv2.INTER_AREA if scale.max() < 1 else cv2.INTER_CUBIC
+        shrink = cv2.INTER_LINEAR if scale.max() < 1 and rng.random() < 0.5 else cv2.INTER_CUBIC
         rgb = cv2.resize(photo.rgb, size.tolist(), interpolation=shrink)
         mask = cv2.resize(photo.mask, size.tolist())
-        angle = rng.uniform(-20, 20) if rng.random() < 0.3 else 0.0
+        angle = rng.uniform(-20, 20) if rng.random() < 0.15 else 0.0
         angle += 90 * rng.integers(4) if rng.random() < 0.08 else 0
         matrix = cv2.getRotationMatrix2D((0, 0), float(angle), 1)
         matrix[0] *= rng.choice((-1, 1))
@@ -50,22 +57,24 @@ class Sampler:
         return rgb.astype(np.float32), mask.astype(np.float32) / 255
 
     def defocus(self, layer: Layer, sigma: float) -> Layer:
-        """Blur a layer by itself, so that no colour from outside its outline leaks in."""
-        rgb, alpha = layer
+        """Blur a layer by itself, so that no colour leaks in from outside. `sigma` is in working pixels."""
         if sigma < 0.3:
             return layer
+        step = max(1, int(FINER * sigma / 1.2))  # a wide blur is the same on a smaller picture
+        rgb, alpha = (resize(part, (self.size[0] // step, self.size[1] // step)) for part in layer)
         gamma = self.rng.random() < 0.6  # light adds linearly, which spreads highlights
         light = cv2.multiply(rgb, rgb) if gamma else rgb
         weight = cv2.merge([alpha + np.float32(1e-3)] * 3)
         both = np.dstack([light * weight, weight[..., 0]])
-        both = lens_blur(both, sigma, disc=self.rng.random() < 0.7)
+        both = lens_blur(both, FINER * sigma / step, disc=self.rng.random() < 0.7)
         alpha = np.ascontiguousarray(both[..., 3])
         light = np.maximum(cv2.cvtColor(both, cv2.COLOR_RGBA2RGB) / cv2.merge([alpha] * 3), 0)
-        return (cv2.sqrt(light) if gamma else light), np.clip(alpha - 1e-3, 0, 1)
+        rgb = cv2.sqrt(light) if gamma else light
+        return resize(rgb, self.size), resize(np.clip(alpha - 1e-3, 0, 1), self.size)
 
     def blurred_backdrop(self, layer: Layer, sigma: float) -> np.ndarray:
         rgb = self.defocus(layer, sigma)[0]
-        return add_bokeh(self.rng, rgb, sigma) if sigma > 2 and self.rng.random() < 0.2 else rgb
+        return add_bokeh(self.rng, rgb, FINER * sigma) if sigma > 2 and self.rng.random() < 0.2 else rgb
 
     def outline(self) -> np.ndarray:
         """An ellipse, box, polygon or blob."""
@@ -101,7 +110,7 @@ class Sampler:
         return walls * cv2.merge([shade] * 3)
 
     def sharp_picture(self) -> np.ndarray:
-        return self.crop(self.pick(self.library.deep), log_uniform(self.rng, 0.85, 1.5))[0]
+        return self.crop(self.pick(self.library.deep), log_uniform(self.rng, 0.6, 1.25))[0]
 
     def backdrop(self) -> np.ndarray:
         return self.room() if self.rng.random() < 0.2 else self.sharp_picture()
@@ -111,27 +120,27 @@ class Sampler:
         if choice < 0.3:
             return self.sharp_picture(), self.outline()
         if choice < 0.42:  # a shape cut from a close-up, whose inside may be smooth
-            return self.crop(self.pick(self.library.subjects), rng.uniform(1, 1.6))[0], self.outline()
-        rgb, alpha = self.crop(self.pick(self.library.subjects), rng.uniform(0.6, 1.4), roam=0.33)
+            return self.crop(self.pick(self.library.subjects), rng.uniform(0.8, 1.5))[0], self.outline()
+        rgb, alpha = self.crop(self.pick(self.library.subjects), rng.uniform(0.55, 1.3), roam=0.33)
         return rgb, cv2.GaussianBlur(alpha, (0, 0), 0.5)
 
     def labelled(self) -> Example:
         rng = self.rng
-        rgb, focus = self.crop(self.pick(self.library.labelled), log_uniform(rng, 0.75, 1.35))
+        rgb, focus = self.crop(self.pick(self.library.labelled), log_uniform(rng, 0.72, 1.2))
         extra = rng.random()
         if extra < 0.1:  # the same subject before another photo's real defocus
             other, other_focus = self.crop(self.pick(self.library.labelled), rng.uniform(0.8, 1.3))
             return over(other, (rgb, focus)), np.maximum(focus, other_focus), SHALLOW
         if extra < 0.17:
-            front = self.defocus(self.subject(), log_uniform(rng, 2.2, 8))
+            front = self.defocus(self.subject(), log_uniform(rng, 1.4, 7))
             return over(rgb, front), focus * (1 - front[1]), SHALLOW
         return rgb, focus, SHALLOW
 
     def portrait(self) -> Example:
         """A subject before its own background, which is blurred, more so towards the top."""
-        rgb, alpha = self.crop(self.pick(self.library.subjects), log_uniform(self.rng, 0.85, 1.6))
+        rgb, alpha = self.crop(self.pick(self.library.subjects), log_uniform(self.rng, 0.7, 1.4))
         behind = rgb, 1 - cv2.dilate(alpha, np.ones((3, 3)))
-        sigma = log_uniform(self.rng, 0.9, 6)
+        sigma = log_uniform(self.rng, 0.75, 5)
         back = self.blurred_backdrop(behind, sigma)
         if self.rng.random() < 0.3:
             ramp = self.ones * np.linspace(1, 0, self.size[1], dtype=np.float32)[:, None]
@@ -143,10 +152,10 @@ class Sampler:
         rng = self.rng
         count = int(rng.choice((1, 2, 2, 3)))
         plane = -1 if rng.random() < 0.27 else int(rng.integers(count))
-        least = 0.0 if rng.random() < 0.75 else rng.uniform(0.3, 1.0)
+        least = 0.0 if rng.random() < 0.75 else rng.uniform(0.3, 0.9)
 
         def sigma(sharp: bool) -> float:
-            return least if sharp else log_uniform(rng, 1.0 + 1.2 * least, 7)
+            return least if sharp else log_uniform(rng, 0.85 + 1.2 * least, 7)
 
         rgb = self.blurred_backdrop((self.backdrop(), self.ones), sigma(plane < 0))
         focus = self.ones * (plane < 0)

@@ -10,10 +10,14 @@ import numpy as np
 import torch
 from network import FocusNetwork
 from photos import Library, Photo, load_library
-from samples import WORKING_SIDE, Sampler
+from samples import Sampler
 from torch import Tensor, distributed
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+
+from focustrack.cues.detail import detail_bands
+from focustrack.cues.network import SHALLOW
+from focustrack.pixels import ArrayPixels, working_size
 
 WORKERS = 2  # one thread each: faster than one process with two threads
 BATCH = 8
@@ -21,38 +25,39 @@ HOLD_OUT_EVERY = 10
 HOLD_OUT_UNTIL = 0.7  # the share of the run for which these photos only validate
 
 
-def make_batch(library: Library, seed: list[int]) -> tuple[Tensor, Tensor, Tensor]:
+def make_batch(library: Library, seed: list[int]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     rng = np.random.default_rng(seed)
     size = ((288, 256), (320, 224), (352, 224), (224, 320))[seed[1] % 4]
     sampler = Sampler(library, rng, *size)
-    rgb, focus, kind = (np.stack(a) for a in zip(*(sampler.example() for _ in range(BATCH)), strict=True))
-    pictures = torch.from_numpy(rgb).permute(0, 3, 1, 2).float()
-    return pictures, torch.from_numpy(focus).float()[:, None], torch.from_numpy(kind)
+    examples = [sampler.example() for _ in range(BATCH)]
+    rgb, bands, focus, kind = (torch.from_numpy(np.stack(part)) for part in zip(*examples, strict=True))
+    bands = bands.contiguous(memory_format=torch.channels_last)
+    return rgb.permute(0, 3, 1, 2).float(), bands, focus.float()[:, None], kind
 
 
-def loss_of(outputs: tuple[Tensor, Tensor, Tensor], focus: Tensor, kind: Tensor) -> Tensor:
+def loss_of(outputs: tuple[Tensor, Tensor, Tensor], truth: Tensor, kind: Tensor) -> Tensor:
     fine, shot, coarse = outputs
-    truth = functional.avg_pool2d(focus, 2)
+
+    def cross_entropy(logits: Tensor, target: Tensor) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(logits, target, reduction="none").mean((1, 2, 3))
+
     logits = functional.interpolate(fine, scale_factor=2.0, mode="bilinear")
     chance = logits.sigmoid()
     shared = (chance * truth).sum((1, 2, 3))
     iou = (shared + 50) / ((chance + truth).sum((1, 2, 3)) - shared + 50)
-    return (
-        functional.binary_cross_entropy_with_logits(logits, truth)
-        + (1 - iou).mean()
-        + 0.3 * functional.binary_cross_entropy_with_logits(coarse, functional.avg_pool2d(focus, 16))
-        + 0.3 * functional.cross_entropy(shot, kind, label_smoothing=0.02)
-    )
+    maps = cross_entropy(logits, truth) + 1 - iou + 0.3 * cross_entropy(coarse, functional.avg_pool2d(truth, 8))
+    # Deep and soft shots are the shot head's business; the map stays keen on small differences.
+    weights = torch.where(kind == SHALLOW, 1.0, 0.2)
+    return (maps * weights).mean() + 0.3 * functional.cross_entropy(shot, kind, label_smoothing=0.02)
 
 
 @torch.no_grad()
 def validate(network: torch.nn.Module, photos: list[Photo]) -> str:
     scores = []
     for photo in photos:
-        scale = WORKING_SIDE / photo.mask.size**0.5
-        size = [32 * round(side * scale / 32) for side in photo.mask.shape[::-1]]
-        rgb = cv2.resize(photo.rgb, size, interpolation=cv2.INTER_AREA)
-        logits, shot, _ = network(torch.from_numpy(rgb[None]).permute(0, 3, 1, 2).float())
+        pixels = ArrayPixels(photo.rgb)
+        bands = torch.from_numpy(detail_bands(pixels.luma, working_size(pixels.size)))
+        logits, shot, _ = network(torch.from_numpy(pixels.working_rgb).permute(2, 0, 1).float()[None], bands[None])
         mask, truth = cv2.resize(logits[0, 0].numpy(), photo.mask.shape[::-1]) > 0, photo.mask > 127
         f_measure = 1.3 * (mask & truth).sum() / (0.3 * truth.sum() + mask.sum())
         scores.append((f_measure, (mask != truth).mean(), int(shot.argmax()) == 0))
@@ -69,10 +74,10 @@ def train(rank: int, options: argparse.Namespace) -> None:
     held_out = everything.labelled[::HOLD_OUT_EVERY]
     rest = [photo for i, photo in enumerate(everything.labelled) if i % HOLD_OUT_EVERY]
     network = FocusNetwork().to(memory_format=torch.channels_last)
-    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.997), use_buffers=True)
+    average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(0.995), use_buffers=True)
     trunk = list(network.stages.parameters())
     decoder = [p for name, p in network.named_parameters() if not name.startswith(("stem", "stages"))]
-    peak_rates = (5e-4, 2e-3)
+    peak_rates = (8e-4, 2.5e-3)
     optimiser = torch.optim.AdamW([{"params": trunk}, {"params": decoder}], weight_decay=0.05, fused=True)
     parts = {"network": network, "average": average, "optimiser": optimiser}
     first_step = 0
@@ -81,7 +86,7 @@ def train(rank: int, options: argparse.Namespace) -> None:
         first_step = saved["step"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
-    parallel = torch.nn.parallel.DistributedDataParallel(network, broadcast_buffers=False)
+    parallel = torch.nn.parallel.DistributedDataParallel(network, forward_sync_buffers=False)
     started, losses = time.monotonic(), []
     for step in range(first_step, options.steps):
         progress = step / options.steps
@@ -89,8 +94,8 @@ def train(rank: int, options: argparse.Namespace) -> None:
             group["lr"] = peak * min((step + 1) / 150, 1, (1 - progress) / 0.7 + 0.01)
         library = dataclasses.replace(everything, labelled=rest) if progress < HOLD_OUT_UNTIL else everything
         torch.manual_seed((options.seed << 32) + step * WORKERS + rank)
-        pictures, focus, kind = make_batch(library, [options.seed, step, rank])
-        loss = loss_of(parallel(pictures), focus, kind)
+        pictures, bands, focus, kind = make_batch(library, [options.seed, step, rank])
+        loss = loss_of(parallel(pictures, bands), focus, kind)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trunk + decoder, 3.0, foreach=True)
@@ -111,7 +116,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder that holds cuhk/train and ecssd")
     parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("--steps", type=int, default=13000)
+    parser.add_argument("--steps", type=int, default=12000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     arguments.checkpoint.with_suffix(".meeting").unlink(missing_ok=True)

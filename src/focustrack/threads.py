@@ -1,5 +1,6 @@
 """Threads joined by short queues. An error in one is raised in the thread that waits for it."""
 
+import os
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,10 @@ from typing import Any, Generic, TypeVar
 Item = TypeVar("Item")
 POLL_SECONDS = 0.1
 _END: Any = object()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class ReadAhead(Generic[Item]):

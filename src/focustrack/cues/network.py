@@ -37,11 +37,12 @@ class FocusNetwork:
     def __init__(self, device: str = "cpu") -> None:
         self._session = _session(device)
 
-    def __call__(self, rgb: np.ndarray, mirrored: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, rgb: np.ndarray, bands: np.ndarray, mirrored: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Log odds of focus at a quarter of the size, and the logits of shallow, deep and soft.
 
         The sides of `rgb` are multiples of 32. A mirrored look is a second opinion on one picture.
         """
-        step = -1 if mirrored else 1
-        focus, shot = self._session.run(None, {"rgb": (cv2.flip(rgb, 1) if mirrored else rgb)[None]})
-        return np.ascontiguousarray(focus[0, 0, :, ::step]), shot[0]
+        if mirrored:
+            rgb, bands = cv2.flip(rgb, 1), np.ascontiguousarray(bands[..., ::-1])
+        focus, shot = self._session.run(None, {"rgb": rgb[None], "bands": bands[None]})
+        return cv2.flip(focus[0, 0], 1) if mirrored else focus[0, 0], shot[0]

@@ -25,7 +25,9 @@ def read_photo(path: Path) -> np.ndarray:
             ImageOps.exif_transpose(image, in_place=True)
             if image.mode.startswith("I"):
                 return np.asarray(image).clip(0, 65535).astype(np.uint16)
-            return np.asarray(image if image.mode in ("F", "RGB") else image.convert("RGB"))
+            if image.mode == "F":
+                return np.nan_to_num(np.asarray(image)).clip(0, 1)
+            return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     except Image.DecompressionBombError:
         raise RefusedError(f"{path} is over the limit of {MAX_PHOTO_PIXELS // 10**6} megapixels") from None
     except Image.UnidentifiedImageError:

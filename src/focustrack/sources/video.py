@@ -100,6 +100,11 @@ class VideoSource:
             if damage[0] - self._origin < self._end:
                 raise DamagedInputError(f"{self._location.label} is damaged or cut short at {where}: {damage[1]}")
 
+    @property
+    def arrives_in_bursts(self) -> bool:
+        """True for streams that come as segments of several seconds."""
+        return self._container.format.name in ("hls", "dash")
+
     def take_sound(self) -> list[av.Packet]:
         """The sound packets that were read since the last call."""
         return [self._decoder.sound.popleft() for _ in range(len(self._decoder.sound))]

@@ -56,6 +56,11 @@ class Tracker:
         self._size = (0, 0)
         self.segmentation: Segmentation | None = None
 
+    def numbered_after(self, earlier: "Tracker") -> "Tracker":
+        """Go on with the region ids and shot numbers of a tracker that this one replaces."""
+        self._ids, self._shot = earlier._ids, earlier._shot
+        return self
+
     def update(self, picture: np.ndarray | Frame, time: float | None = None) -> Focus:
         """Take a Frame, or an RGB or grey array and its time in seconds (25 a second if left out)."""
         self._index += 1

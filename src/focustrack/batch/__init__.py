@@ -1,0 +1,1 @@
+"""Checking every clip under a folder."""

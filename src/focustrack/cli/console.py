@@ -1,0 +1,56 @@
+"""Messages, progress and Ctrl-C. Everything here goes to standard error."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+def say(message: str, raw: bool = False) -> None:
+    """One line. A file name can hold line breaks and terminal codes, so those are spelt out."""
+    shown = message if raw else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
+    print(shown, file=sys.stderr, flush=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+@contextmanager
+def progress_bar(unit: str, quiet: bool) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function of the number done and the number expected. Draws only on a terminal."""
+    if quiet or not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn(f"{unit}, {{task.fields[rate]:.1f}} a second,"),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None, rate=0.0)
+        yield lambda done, total: bar.update(
+            task, completed=done, total=total and max(total, done), rate=done / (bar.tasks[0].elapsed or 1)
+        )
+
+
+@contextmanager
+def stop_on_signal(stop: threading.Event | None = None) -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM only set the event, so that outputs can be finished."""
+    asked = stop or threading.Event()
+
+    def ask(*_: object) -> None:
+        # Not set from here: the interrupted thread may be holding the event's own lock.
+        threading.Thread(target=asked.set).start()
+
+    earlier = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield asked
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)

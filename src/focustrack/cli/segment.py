@@ -1,0 +1,50 @@
+"""`focustrack segment`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from focustrack.choices import Method
+from focustrack.cli import options
+from focustrack.cli.console import count, progress_bar, say, stop_on_signal
+
+
+def segment(
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Photos, or folders of them.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where each mask goes, as NAME.png.")],
+    data: Annotated[Path | None, Option(metavar="FILE", help="Figures for each photo: .jsonl, .csv or -.")] = None,
+    stages: Annotated[bool, Option("--stages", help="Also save the method's steps as NAME.stages.png.")] = False,
+    method: options.MethodOption = Method.GUIDED,
+    no_warm_start: Annotated[bool, Option("--no-warm-start", help="Photos always start cold.", hidden=True)] = False,
+    device: options.Device = "cpu",
+    soft_above: options.SoftAbove = None,
+    invert: options.Invert = False,
+    feather: options.Feather = 0,
+    grow: options.Grow = 0,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Write the focus masks of photos."""
+    from focustrack.photo_job import PhotoJob, find_photos
+    from focustrack.render.matte import Matte
+    from focustrack.tracking.tracker import Tracker
+
+    photos = find_photos(paths, out)
+    new_tracker = partial(Tracker, method, device=device, soft_above=soft_above)
+    job = PhotoJob(photos, out, new_tracker, data, stages, overwrite, Matte(grow, feather, invert))
+    written = failed = 0
+    with stop_on_signal() as stop, progress_bar("photos", quiet) as progress:
+        for photo, result in job.run(stop):
+            if isinstance(result, Path):
+                written += 1
+                if result.stem != Path(photo).stem and not quiet:
+                    say(f"{photo} shares its name with another photo; its mask is {result}")
+            else:
+                failed += 1
+                say(f"focustrack: {result}")
+            progress(written + failed, len(photos))
+    if written and not quiet:
+        say(f"Wrote {count(written, 'mask')} into {out}" + (f"; {failed} failed" if failed else ""))
+    raise Exit(130 if stop.is_set() else 0 if not failed else 3 if written else 2)

@@ -1,0 +1,106 @@
+"""Photos to mask files, on all cores."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from focustrack.errors import RefusedError
+from focustrack.pixels import ArrayPixels, fit
+from focustrack.render.matte import Matte
+from focustrack.render.pictures import png, sheet
+from focustrack.sources.folders import media_files
+from focustrack.sources.photos import PHOTO_SUFFIXES, read_photo
+from focustrack.threads import usable_cores
+from focustrack.tracking.tracker import Tracker
+from focustrack.writers.data import DATA_SUFFIXES, DataWriter, figures
+from focustrack.writers.staging import Staging, new_folder
+
+MOST_THREADS = 8  # each may hold a very large photo
+
+
+def find_photos(paths: list[str], out: Path) -> list[str]:
+    """Files keep the spelling that they were given in; one named twice is taken once."""
+    found: dict[Path, str] = {}
+    for given in paths:
+        listed = map(str, media_files(Path(given), PHOTO_SUFFIXES, out)) if Path(given).is_dir() else [given]
+        for name in listed:
+            found.setdefault(Path(name).absolute(), name)
+    if not found:
+        raise RefusedError(f"no photos in {', '.join(paths)}")
+    return list(found.values())
+
+
+def mask_stems(photos: list[Path]) -> list[str]:
+    """The stem where it is unique, else with the extension, else with the folder too, else numbered."""
+    stems = [photo.stem for photo in photos]
+    longer: list[Callable[[int], str]] = [
+        lambda i: photos[i].name,
+        lambda i: f"{photos[i].absolute().parent.name}_{photos[i].name}",
+    ]
+    while True:
+        taken = Counter(name.casefold() for stem in stems for name in (stem, f"{stem}.stages"))
+        clashes = [i for i, stem in enumerate(stems) if taken[stem.casefold()] > 1]
+        if not clashes:
+            return stems
+        rename = longer.pop(0) if longer else lambda i: f"{stems[i]}-{i + 1}"
+        for i in clashes:
+            stems[i] = rename(i)
+
+
+@dataclass(frozen=True)
+class PhotoJob:
+    photos: list[str]
+    out: Path
+    new_tracker: Callable[[], Tracker]
+    data: Path | None = None
+    stages: bool = False
+    overwrite: bool = False
+    matte: Matte = field(default_factory=Matte)
+
+    def run(self, stop: threading.Event) -> Iterator[tuple[str, Path | RefusedError]]:
+        """Each photo in order, with its mask file or what is wrong with it."""
+        if self.data and self.data != Path("-") and self.data.suffix.lower() not in DATA_SUFFIXES:
+            raise RefusedError(f"--data {self.data}: the name must end in {' or '.join(DATA_SUFFIXES)}")
+        self.new_tracker()  # a bad method or device is refused before anything is made
+        paths = [Path(photo) for photo in self.photos]
+        stems = mask_stems(paths)
+        with new_folder(self.out), Staging(paths, self.overwrite) as staging:
+            masks = [staging.file(self.out / f"{stem}.png") for stem in stems]
+            sheets = [staging.file(self.out / f"{stem}.stages.png") if self.stages else None for stem in stems]
+            place = staging.file(self.data) if self.data and self.data != Path("-") else None
+            data = None
+            pool = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
+            try:
+                for photo, mask, result in zip(self.photos, masks, pool.map(self._one, paths, masks, sheets), strict=True):
+                    if isinstance(result, dict) and self.data:
+                        data = data or DataWriter(place)
+                        data.add({"file": photo, **result})
+                    yield photo, self.out / mask.name if isinstance(result, dict) else result
+                    if stop.is_set():
+                        break
+            finally:
+                pool.shutdown(cancel_futures=True)
+                if data:
+                    data.close()
+
+    def _one(self, photo: Path, mask_file: Path, sheet_file: Path | None) -> dict[str, Any] | RefusedError:
+        try:
+            picture = read_photo(photo)
+        except RefusedError as error:
+            return error
+        tracker = self.new_tracker()
+        focus = tracker.update(picture)
+        mask_file.write_bytes(png(self.matte.alpha(focus.mask)))
+        if sheet_file:
+            pixels = ArrayPixels(picture)
+            stages = tracker.segmentation.stages if tracker.segmentation else {}
+            tiles = {"photo": pixels.small_rgb(fit(pixels.size, 400)), **stages}
+            mask = np.dstack([Matte().alpha(focus.mask)] * 3)
+            sheet_file.write_bytes(png(sheet({**tiles, f"mask ({focus.state})": mask})))
+        return figures(focus)
