@@ -8,7 +8,7 @@ from photos import Library, Photo
 
 from focustrack.cues.detail import detail_bands
 from focustrack.cues.network import DEEP, SHALLOW, SOFT
-from focustrack.pixels import WORKING_SIDE, resize
+from focustrack.pixels import WORKING_SIDE, ArrayPixels, resize
 
 FINER = 1.5  # scenes are rendered at the size at which the detail bands are measured
 Layer = tuple[np.ndarray, np.ndarray]  # float RGB and its alpha
@@ -28,7 +28,7 @@ class Sampler:
         if kind == SHALLOW and not 0.01 < focus.mean() < 0.97:
             return self.example()
         rgb = record(self.rng, cv2.convertScaleAbs(rgb))
-        bands = detail_bands(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), self.working)
+        bands = detail_bands(ArrayPixels(rgb), self.working)
         truth = resize(focus, (self.working[0] // 2, self.working[1] // 2))
         return resize(rgb, self.working), bands, truth, kind
 

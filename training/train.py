@@ -56,8 +56,9 @@ def validate(network: torch.nn.Module, photos: list[Photo]) -> str:
     scores = []
     for photo in photos:
         pixels = ArrayPixels(photo.rgb)
-        bands = torch.from_numpy(detail_bands(pixels.luma, working_size(pixels.size)))
-        logits, shot, _ = network(torch.from_numpy(pixels.working_rgb).permute(2, 0, 1).float()[None], bands[None])
+        size = working_size(pixels.size)
+        rgb, bands = (torch.from_numpy(part) for part in (pixels.small_rgb(size), detail_bands(pixels, size)))
+        logits, shot, _ = network(rgb.permute(2, 0, 1).float()[None], bands[None])
         mask, truth = cv2.resize(logits[0, 0].numpy(), photo.mask.shape[::-1]) > 0, photo.mask > 127
         f_measure = 1.3 * (mask & truth).sum() / (0.3 * truth.sum() + mask.sum())
         scores.append((f_measure, (mask != truth).mean(), int(shot.argmax()) == 0))

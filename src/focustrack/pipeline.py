@@ -1,5 +1,6 @@
 """A clip from its source, through the tracker, to its outputs. The three overlap in time."""
 
+import math
 import threading
 import time
 from collections import Counter
@@ -22,6 +23,7 @@ from focustrack.writers.fanout import Fanout
 from focustrack.writers.outputs import Outputs
 from focustrack.writers.staging import Staging
 
+QUEUED_PIXELS = 17_000_000
 Progress = Callable[[int, int | None], None]  # frames done, and frames expected
 
 
@@ -46,7 +48,7 @@ def process_clip(
     start: str | None = None,
     end: str | None = None,
     overwrite: bool = False,
-    decode_threads: int = 0,
+    decode_threads: int = 1,
     timeout: float = 10.0,
     stop: threading.Event | None = None,
     progress: Progress | None = None,
@@ -57,13 +59,15 @@ def process_clip(
         places = outputs.reserve(stack.enter_context(Staging(location.files, overwrite)))
         sound = outputs.wants("overlay")
         source = VideoSource(location, start, end, sound=sound, threads=decode_threads, timeout=timeout)
-        incoming = ReadAhead(_with_sound(source) if sound else ((frame, []) for frame in source), 3, stop)
+        # Deep enough to keep the other threads busy during a segmentation, and bounded in bytes.
+        depth = min(8, max(2, QUEUED_PIXELS // math.prod(source.clip.size)))
+        incoming = ReadAhead(_with_sound(source) if sound else ((frame, []) for frame in source), depth, stop)
         stack.callback(lambda: incoming.close() and source.close())
         writers = outputs.open(places, source.clip)
         reviewer = None
         if outputs.wants("report", "markers"):
             reviewer = Reviewer(source.clip, tracker.soft_above(source.clip.size), outputs.wants("report"))
-        with Fanout([*writers, *filter(None, [reviewer])]) as fanout:
+        with Fanout([*writers, *filter(None, [reviewer])], depth) as fanout:
             try:
                 for frame, packets in incoming:
                     focus = tracker.update(frame)

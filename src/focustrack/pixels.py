@@ -80,12 +80,28 @@ class Pixels(ABC):
         return size_of(self.luma)
 
     @cached_property
-    def working_luma(self) -> np.ndarray:
-        return resize(self.luma, working_size(self.size))
+    def _halvings(self) -> dict[int, np.ndarray]:
+        return {0: self.luma}
+
+    def small_luma(self, size: Size) -> np.ndarray:
+        """Like `resize`, but the halvings, which cost the most, are shared between calls."""
+        level, picture = 0, self.luma
+        while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
+            level += 1
+            if level not in self._halvings:
+                self._halvings[level] = resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
+            picture = self._halvings[level]
+        return resize(picture, size)
 
     @cached_property
-    def working_rgb(self) -> np.ndarray:
-        return self.small_rgb(working_size(self.size))
+    def working_luma(self) -> np.ndarray:
+        return self.small_luma(working_size(self.size))
+
+    @cached_property
+    def half_luma(self) -> np.ndarray:
+        """Half the working size, at which motion and the focus score are kept."""
+        height, width = self.working_luma.shape
+        return resize(self.working_luma, (width // 2, height // 2))
 
 
 class ArrayPixels(Pixels):

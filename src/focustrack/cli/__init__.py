@@ -40,7 +40,8 @@ def _options(version: bool = typer.Option(False, "--version", callback=_show_ver
         os.environ.setdefault(pool, "1")
 
 
-def main() -> None:
+def run_command() -> int:
+    """Run the command line, and turn every way of ending into an exit status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = app(standalone_mode=False) or 0
@@ -58,15 +59,16 @@ def main() -> None:
             raise
         say(f"focustrack: failed: {reason(error)}")
         status = 1
-    _leave(status)
+    return status
 
 
-def _leave(status: int) -> None:
-    """Outputs are closed by now. A thread may still be blocked on a dead stream, so it is not waited for."""
+def main() -> None:
+    status = run_command()
     try:
         sys.stdout.flush()
     except OSError:
         status = status or 1
-    if any(thread.daemon for thread in threading.enumerate()) or status == 1:
+    # Outputs are closed by now. A thread may still be blocked on a dead stream, so none is waited for.
+    if status == 1 or any(thread.daemon for thread in threading.enumerate()):
         os._exit(status)
     sys.exit(status)

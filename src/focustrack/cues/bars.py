@@ -37,7 +37,7 @@ def _bars(luma: np.ndarray, known: tuple[int, int]) -> tuple[int, int]:
         return known
     top, bottom = (_first_edge(side) for side in (lit, lit[::-1]))
     if top and bottom and abs(top - bottom) <= 2 + len(lit) // 100:
-        return top, bottom
+        return (max(top, bottom),) * 2 if abs(top - bottom) <= 2 else (top, bottom)
     for depth, other_side in sorted([(top, lit[::-1]), (bottom, lit)], key=lambda pair: -pair[0]):
         # Where one side of the picture is dark, the bar there is as deep as the other.
         if depth and is_black(depth, depth) and other_side[max(0, depth - 4) : depth - 1].mean() < 0.2:

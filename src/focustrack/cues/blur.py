@@ -17,7 +17,7 @@ SCALES = np.array([2.4, 1.2, 0.6], np.float32)  # smoothing of the profile, coar
 ALONG_EDGE = np.array([-1.5, 0, 1.5], np.float32)
 HALF_HEIGHT_WIDTH = 2.355  # of a Gaussian with sigma 1
 SAMPLING_VARIANCE = 0.25  # what interpolating and differencing add to the profile
-LINE_WIDENING = 0.6  # fitted on photos with known added blur
+LINE_WIDENING, NOISE_WIDENING = 0.55, 1.0  # fitted on photos with known added blur
 LEAST_SIGMA = 0.25
 LEAST_SIGNAL = 8.0  # times the noise
 LEAST_STEP = 0.05  # of the picture's range; fainter steps may be a codec's banding
@@ -84,11 +84,11 @@ def _strongest_edges(small: np.ndarray, limit: int | None) -> tuple[np.ndarray, 
     strength = cv2.add(cv2.convertScaleAbs(dx, alpha=0.2), cv2.convertScaleAbs(dy, alpha=0.2))
     strength[:3] = strength[-3:] = strength[:, :3] = strength[:, -3:] = 0
     rows, columns = small.shape[0] // CELL, small.shape[1] // CELL
-    cells = strength.reshape(rows, CELL, columns, CELL).swapaxes(1, 2).reshape(rows * columns, -1)
+    cells = strength[::2].reshape(rows, CELL // 2, columns, CELL).swapaxes(1, 2).reshape(rows * columns, -1)
     best = cells.argmax(axis=1)
     peak = cells[np.arange(len(best)), best].astype(np.int16)
     chosen = np.argsort(-peak, kind="stable")[: min(limit or len(peak), np.count_nonzero(peak))]
-    y = chosen // columns * CELL + best[chosen] // CELL
+    y = chosen // columns * CELL + best[chosen] // CELL * 2
     x = chosen % columns * CELL + best[chosen] % CELL
     normals = np.stack([dx[y, x], dy[y, x]], axis=1).astype(np.float32)
     return np.stack([x, y], axis=1).astype(np.float32), normals / np.hypot(normals[:, :1], normals[:, 1:])
@@ -138,9 +138,11 @@ def _edge_widths(
     # The flank of a thin line is narrower than a step; the slope that turns back gives it away.
     rebound = np.clip(-slopes[row, slopes.argmin(axis=1)] / peak, 0, 1)
     spread = (width * (1 + LINE_WIDENING * rebound) / HALF_HEIGHT_WIDTH).reshape(len(SCALES), -1)
+    signal = peak.reshape(spread.shape) / (max(noise_level(luma), 0.5) * noise_gain[:, None])
+    # The narrowest of many noisy widths is too narrow, so each is widened by its uncertainty.
+    spread *= 1 + NOISE_WIDENING / np.maximum(signal, 1)
     sigma = np.sqrt(np.maximum(spread**2 - SCALES[:, None] ** 2 - SAMPLING_VARIANCE, LEAST_SIGMA**2))
-    floor = LEAST_SIGNAL * max(noise_level(luma), 0.5) * noise_gain
-    clear = closed.reshape(sigma.shape) & (peak.reshape(sigma.shape) > floor[:, None])
+    clear = closed.reshape(sigma.shape) & (signal > LEAST_SIGNAL)
     clear[0] &= (peak * width).reshape(sigma.shape)[0] > least_step
 
     # A finer scale is believed only where the coarser one already shows a narrow edge.

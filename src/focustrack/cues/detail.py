@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from focustrack.pixels import Size, resize
+from focustrack.pixels import Pixels, Size, resize
 
 
-def detail_bands(luma: np.ndarray, working: Size) -> np.ndarray:
+def detail_bands(pixels: Pixels, working: Size) -> np.ndarray:
     """Mean absolute Laplacian in grey levels, fine to coarse: 4 x rows x columns, a quarter of `working`."""
     grid = working[0] // 4, working[1] // 4
-    finest = resize(luma, (6 * grid[0], 6 * grid[1])).astype(np.float32)
+    finest = pixels.small_luma((6 * grid[0], 6 * grid[1])).astype(np.float32)
     fine = cv2.GaussianBlur(finest, (3, 3), 0)
     middle = resize(fine, (3 * grid[0], 3 * grid[1]))
     coarse = cv2.GaussianBlur(middle, (3, 3), 0)

@@ -15,12 +15,16 @@ def is_featureless(pixels: Pixels) -> bool:
     return float(np.quantile(shapes[2:-2, 2:-2], 0.99)) < 1.0 + 0.15 * noise_level(small)
 
 
-def chance_of_deep(pixels: Pixels) -> float:
-    """High when most edges are nearly as narrow as the narrowest."""
+def odds_of_deep(pixels: Pixels) -> float:
+    """Log odds, high when most edges are nearly as narrow as the narrowest."""
     sigma = measure_edges(pixels).sigma
     least = sharpest(sigma)
     if least is None:
-        return 0.0
+        return -20.0
     zoom = max(1.0, (pixels.luma.size / 520**2) ** 0.5)
     extra = np.sqrt(max(0, np.quantile(sigma, 0.7) ** 2 - least**2)) / zoom
-    return float(1 / (1 + np.exp(np.clip((extra - 1.44) / 0.08, -20, 20))))
+    return float(np.clip((1.44 - extra) / 0.08, -20, 20))
+
+
+def chance_of_deep(pixels: Pixels) -> float:
+    return float(1 / (1 + np.exp(-odds_of_deep(pixels))))

@@ -19,7 +19,7 @@ def _slope(luma: np.ndarray, gain: float) -> np.ndarray:
 
 def _slopes(luma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The fine slope less what noise could explain, and the coarse slope at half the size."""
-    noise = 3 + 3.2 * noise_level(luma)
+    noise = 3 + 3.6 * noise_level(luma)
     fine = cv2.subtract(_slope(luma, 0.25), np.array([noise]))
     half = cv2.GaussianBlur(resize(luma, ((luma.shape[1] + 1) // 2, (luma.shape[0] + 1) // 2)), (3, 3), 0)
     return fine, _slope(half, 0.125)

@@ -22,9 +22,9 @@ class Matte:
             away = (~mask if self.grow > 0 else mask).view(np.uint8)
             near = cv2.distanceTransform(away, cv2.DIST_L2, cv2.DIST_MASK_5) <= abs(self.grow)
             mask = near if self.grow > 0 else ~near
-        if self.invert:
-            black, white = white, black
-        alpha = cv2.convertScaleAbs(mask.view(np.uint8), alpha=white - black, beta=black)
+        kind = cv2.THRESH_BINARY_INV if self.invert else cv2.THRESH_BINARY
+        alpha = cv2.threshold(mask.view(np.uint8), 0, white - black, kind)[1]
+        alpha += black
         if self.feather:
             step = max(1, int(self.feather / 8))  # a wide blur loses nothing on a smaller picture
             small = resize(alpha, (max(1, alpha.shape[1] // step), max(1, alpha.shape[0] // step)))

@@ -49,7 +49,7 @@ def _otio(findings: Findings) -> str:
     whole = span(clip.timecode.frame, round(findings.seconds * clip.rate))
     name = clip.location.stem.encode(errors="replace").decode()
     item = otio.schema.Clip(name=name, source_range=whole)
-    if len(clip.location.files) == 1:
+    if len(clip.location.files) == 1 and clip.location.url.startswith("file:"):
         item.media_reference = otio.schema.ExternalReference(clip.location.files[0].resolve().as_uri(), whole)
     for event in findings.events:
         first = clip.timecode.frame + round((event.start - clip.first_time) * clip.rate)

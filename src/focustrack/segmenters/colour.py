@@ -7,12 +7,18 @@ BITS = 4
 
 
 def colour_log_odds(rgb: np.ndarray, subject: np.ndarray, background: np.ndarray) -> np.ndarray:
-    """For each pixel, how much more usual its colour is under one weight map than the other."""
-    levels = (rgb >> (8 - BITS)).astype(np.intp)
+    """For each pixel, how much more usual its colour is under one weight map than the other.
+
+    The weight maps may be smaller than the picture by a whole factor.
+    """
+    levels = (rgb >> (8 - BITS)).astype(np.uint16)
     bins = (levels[..., 0] << 2 * BITS) | (levels[..., 1] << BITS) | levels[..., 2]
 
+    step = len(rgb) // len(subject)
+    sampled = bins[::step, ::step].ravel().astype(np.intp)
+
     def log_share(weights: np.ndarray) -> np.ndarray:
-        counts = np.bincount(bins.ravel(), weights.ravel(), 1 << 3 * BITS)
+        counts = np.bincount(sampled, weights.ravel(), 1 << 3 * BITS)
         return np.log(counts / (counts.sum() + 1e-6) + 2e-4)
 
     return (log_share(subject) - log_share(background)).astype(np.float32).take(bins)

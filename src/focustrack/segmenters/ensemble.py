@@ -7,7 +7,7 @@ from focustrack.cues.blocks import block_features, block_means
 from focustrack.cues.dog import relative_dog
 from focustrack.cues.extent import chance_of_deep
 from focustrack.model import Frame
-from focustrack.pixels import resize, size_of, working_size
+from focustrack.pixels import size_of, working_size
 from focustrack.segmenters import morphology
 from focustrack.segmenters.base import Segmentation
 from focustrack.segmenters.colour import colour_log_odds, spread_within_edges
@@ -53,7 +53,8 @@ class EnsembleSegmenter:
 
     def find_detail(self, frame: Frame) -> tuple[Blocks, np.ndarray, np.ndarray]:
         """The classified blocks, the DOG image, and the share of each cell that is sharp detail."""
-        grey = resize(frame.pixels.luma, working_size(frame.pixels.size, SIDE))
+        grey = frame.pixels.small_luma(working_size(frame.pixels.size, SIDE))
+        grey = cv2.GaussianBlur(grey, (5, 5), 0.7)  # or the finest bands would measure only noise
         blocks = self._classifier.classify(*block_features(grey, BLOCK))
         of_interest = blocks.fused != BACKGROUND
         dog = relative_dog(grey)

@@ -9,9 +9,9 @@ from focustrack.segmenters import mixture
 
 BACKGROUND, UNCERTAIN, SHARP = range(3)
 MEMBERS = 10
-TOLERANCE = 5e-4
-COLD_ITERATIONS, WARM_ITERATIONS = 40, 3
-STALE_GAIN = 0.35  # nats a block; a model that loses this much no longer explains the frame
+TOLERANCE = 3e-4
+COLD_ITERATIONS, WARM_ITERATIONS = 40, 2
+STALE_GAIN = 0.7  # nats a block; a model that loses this much no longer explains the frame
 
 
 class Ensemble:

@@ -1,6 +1,7 @@
 """From a container's packets to deinterlaced frames, noting damage and reading on past it."""
 
 import bisect
+import errno
 import itertools
 from collections import deque
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from av.video.stream import VideoStream
 
 from focustrack.errors import reason
 
+INCOMPLETE = "a packet is incomplete"
 MOST_SOUND_PACKETS = 20_000  # several minutes, held while a picture is awaited
 
 
@@ -30,6 +32,8 @@ class Decoder:
         self.skipped = 0  # frames that were passed over without being decoded
         self.read_until = 0.0
         self._time = 0.0
+        self._suspect: tuple[float, int] | None = None
+        self.stores_no_times = container.format.name == "avi"  # only the order of its frames
         self._packets: Iterator[av.Packet] = container.demux(stream, *sound)
 
     def frames(self) -> Iterator[Decoded]:
@@ -38,7 +42,7 @@ class Decoder:
         def timed() -> Iterator[av.VideoFrame]:  # the deinterlacer changes the time base
             unit = Fraction(self._stream.time_base or 0)
             for frame in self._decoded():
-                stamp = frame.best_effort_timestamp
+                stamp = frame.dts if self.stores_no_times else frame.best_effort_timestamp
                 timings.append((None if stamp is None else stamp * unit, frame.duration * unit))
                 if frame.is_corrupt:
                     self._note(frame.time, "a frame could not be decoded whole")
@@ -94,11 +98,25 @@ class Decoder:
                     self.sound.append(packet)
                     continue
                 self._time = self._time if time is None else time
-                if packet.is_corrupt:
-                    self._note(time, "a packet is incomplete")
+                self._check_whole(packet)
                 yield packet
         except av.FFmpegError as error:
-            self._note(None, "the stream stopped answering" if isinstance(error, av.ExitError) else reason(error))
+            # FFmpeg reports the close of an HTTP stream of unknown length as an I/O error.
+            if error.errno != errno.EIO or not self._container.name.startswith("http") or self._container.duration:
+                self._note(None, "the stream stopped answering" if isinstance(error, av.ExitError) else reason(error))
+        if self._suspect:
+            self._note(self._suspect[0], INCOMPLETE)
+
+    def _check_whole(self, packet: av.Packet) -> None:
+        """Two transport streams joined end to end also break the packet count, just before a keyframe."""
+        if self._suspect:
+            time, since = self._suspect
+            joined = packet.is_keyframe and self._container.format.name == "mpegts"
+            self._suspect = None if joined or since else (time, since + 1)
+            if since and not joined:
+                self._note(time, INCOMPLETE)
+        elif packet.is_corrupt:
+            self._suspect = self._time, 0
 
     def _note(self, time: float | None, cause: str) -> None:
         self.damage = self.damage or (self._time if time is None else time, cause)

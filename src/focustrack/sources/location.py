@@ -67,7 +67,9 @@ def locate(source: str | os.PathLike[str], fps: Fraction | None = None) -> Locat
     if name == "-" and isinstance(source, str):
         if sys.stdin is None or sys.stdin.isatty():
             raise RefusedError("standard input is a terminal; pipe a video into it")
-        return Location("standard input", "stdin", "pipe:0", options={"protocol_whitelist": "pipe", **rate})
+        options = {"protocol_whitelist": "pipe", **rate}
+        # A file that the shell redirects is an input too, and must not be overwritten.
+        return Location("standard input", "stdin", "pipe:0", options=options, files=(Path("/dev/stdin"),))
     if isinstance(source, str) and (match := _URL.fullmatch(name)):
         return _locate_stream(name, match[1].lower(), match[2])
     path = Path(name)

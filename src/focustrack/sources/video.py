@@ -147,7 +147,7 @@ class VideoSource:
 
         sound = [s for s in container.streams.audio if with_sound and s.codec_context and s.codec_context.rate]
         self._decoder = Decoder(container, stream, sound)
-        if begin > opening and container.format.name != "avi":  # AVI has no presentation times
+        if begin > opening and not self._decoder.stores_no_times:
             self._decoder.skip_towards(begin + float(self._origin))
         frames = self._decoder.frames()
         opening_frames = list(itertools.islice(frames, 1 if self._location.live else 4))
@@ -159,7 +159,7 @@ class VideoSource:
             timecode = Timecode(rate)
         self._orientation, self._stored_size = Orientation.of(first), (first.width, first.height)
         pixels = VideoPixels(first, self._orientation, self._stored_size)
-        if arbitrary and not self._decoder.skipped:
+        if (arbitrary or self._decoder.stores_no_times) and not self._decoder.skipped:
             self._origin = opening_frames[0].stamp or Fraction(0)
         timed = enumerate(self._times(itertools.chain(iter(opening_frames), frames), rate, time_base), self._decoder.skipped)
         wanted = next((item for item in timed if item[1][0] >= begin - SLACK), None)
@@ -207,6 +207,8 @@ class VideoSource:
         names, entries = container.format.name.split(","), stream.index_entries
         if "mov" in names and len(entries) and container.size > 0:
             return entries[len(entries) - 1].pos + entries[len(entries) - 1].size > container.size
+        if "mpegts" in names and self._location.files and container.size > 0:
+            return all(container.size % packet_size for packet_size in (188, 192, 204))
         if "matroska" in names and (length := stream.metadata.get("DURATION")):
             declared = position_in_seconds(length, self.clip.timecode, 0)
         elif "avi" in names and stream.frames < 2**30:

@@ -85,9 +85,7 @@ class YuvPixels(Pixels):
         return self.small_rgb(self.size)
 
     def small_rgb(self, size: Size) -> np.ndarray:
-        small = self.working_luma
-        luma = small if size == small.shape[::-1] else resize(self.luma, size)
-        yuv = cv2.merge([luma, *(resize(plane, size) for plane in self.planes[1:])])
+        yuv = cv2.merge([self.small_luma(size), *(resize(plane, size) for plane in self.planes[1:])])
         return cv2.transform(yuv, yuv_to_rgb(self.matrix))
 
     def crop(self, box: Box) -> "YuvPixels":

@@ -14,18 +14,23 @@ def _layout(view: np.ndarray) -> np.ndarray:
 
 def layout_change(motion: Motion) -> float:
     """From 0 for the same layout to about 1 for an unrelated one."""
+    if cv2.mean(motion.error)[0] < 4:
+        return 0.0
     expected, seen = _layout(motion.predicted), _layout(motion.now)
+    # Losing focus lowers the contrast of all that remains, so a moderate gain is forgiven.
+    gain = float(np.clip((cv2.norm(seen) + 1) / (cv2.norm(expected) + 1), 1 / 3, 3)) ** 0.5
+    expected, seen = expected * gain, seen / gain
     energy = cv2.norm(expected, cv2.NORM_L2SQR) + cv2.norm(seen, cv2.NORM_L2SQR)
-    return cv2.norm(expected, seen, cv2.NORM_L2SQR) / (energy + 20 * seen.size)
+    return cv2.norm(expected, seen, cv2.NORM_L2SQR) / (energy + 40 * seen.size)
 
 
 class CutDetector:
     def __init__(self) -> None:
-        self._usual = 0.0
+        self._usual = 0.1  # nothing is known of a new shot's pace
 
     def is_cut(self, motion: Motion, elapsed: float) -> bool:
         change = layout_change(motion)
         # Fast action changes the layout on every frame; a cut stands out from the frames before it.
-        cut = change > 0.2 + 2 * self._usual
-        self._usual = 0.0 if cut else max(change, self._usual * float(np.exp(-elapsed / 0.1)))
+        cut = change > min(0.22 + 2.5 * self._usual, 0.38 + 1.2 * self._usual)
+        self._usual = max(change, self._usual * float(np.exp(-elapsed / 0.1)))
         return cut

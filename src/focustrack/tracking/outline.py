@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from focustrack.pixels import Pixels, resize, size_of
 
@@ -17,18 +17,16 @@ TILE = 32
 FLATNESS = 6.0  # grey levels; fainter edges leave the outline where it is
 
 
-def _linear_fit(luma: np.ndarray, score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Slope and offset, at half the size, such that slope * luma + offset > 0 inside the mask."""
-    half = luma.shape[1] // 2, luma.shape[0] // 2
-
-    def local_mean(values: np.ndarray) -> np.ndarray:
-        return cv2.blur(resize(values, half), (3, 3))
-
-    guide = luma.astype(np.float32)
-    mean_guide, mean_score = local_mean(guide), local_mean(score)
-    covariance = local_mean(guide * score) - mean_guide * mean_score
-    slope = covariance / (local_mean(guide * guide) - mean_guide * mean_guide + FLATNESS**2)
-    return slope, mean_score - slope * mean_guide - 0.5
+def _linear_fit(pixels: Pixels, score: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Slope and level such that slope * luma > level inside the mask."""
+    luma = pixels.working_luma.astype(np.float32)
+    # Texture that halving hides still counts as variance, or it would speckle the outline.
+    guide, squares = resize(luma, size_of(score)), resize(luma * luma, size_of(score))
+    mean_guide, mean_score, mean_product, mean_square = (
+        cv2.blur(values, (3, 3)) for values in (guide, score, guide * score, squares)
+    )
+    slope = (mean_product - mean_guide * mean_score) / (mean_square - mean_guide * mean_guide + FLATNESS**2)
+    return slope, slope * mean_guide - mean_score + 0.5
 
 
 @lru_cache(maxsize=8)
@@ -43,25 +41,30 @@ def _axis(large: int, small: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return starts, firsts, np.maximum(1 - distance, 0).astype(np.float32)
 
 
-def draw_mask(pixels: Pixels, score: np.ndarray, mask: np.ndarray) -> None:
-    """Fill the empty, source-sized `mask` from a score at the working size."""
-    slope, offset = _linear_fit(pixels.working_luma, score)
-    (tops, first_rows, down), (lefts, first_columns, across) = map(_axis, mask.shape, slope.shape)
-    window, tile = (down.shape[2], across.shape[2]), (down.shape[1], across.shape[1])
-    coarse, kernel = resize(score, size_of(slope)), np.ones(window, np.uint8)
-    most, least = (
-        extreme(coarse, kernel, anchor=(0, 0))[np.ix_(first_rows, first_columns)]
-        for extreme in (cv2.dilate, cv2.erode)
-    )
-    tiles = sliding_window_view(mask, tile, writeable=True)  # type: ignore[call-overload]
-    rows, columns = np.nonzero(least > 0.6)
-    tiles[tops[rows], lefts[columns]] = True
+def _windows(picture: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """A writable view of every window, indexed by its top left corner."""
+    corners = picture.shape[0] - shape[0] + 1, picture.shape[1] - shape[1] + 1
+    return as_strided(picture, corners + shape, picture.strides * 2)
 
-    rows, columns = np.nonzero((most > 0.4) & (least <= 0.6))
-    left, right = down[rows], across[columns].transpose(0, 2, 1)
-    slopes, offsets = (
-        left @ sliding_window_view(values, window)[first_rows[rows], first_columns[columns]] @ right  # type: ignore[call-overload]
-        for values in (slope, -offset)
+
+def draw_mask(pixels: Pixels, score: np.ndarray) -> np.ndarray:
+    """A source-sized boolean mask from a score of the size of `half_luma`."""
+    slope, level = _linear_fit(pixels, score)
+    height, width = pixels.luma.shape
+    (tops, first_rows, down), (lefts, first_columns, across) = map(_axis, (height, width), slope.shape)
+    window, tile = (down.shape[2], across.shape[2]), (down.shape[1], across.shape[1])
+    kernel = np.ones(window, np.uint8)
+    most, least = (
+        extreme(score, kernel, anchor=(0, 0))[first_rows][:, first_columns] for extreme in (cv2.dilate, cv2.erode)
     )
-    slopes *= sliding_window_view(pixels.luma, tile)[tops[rows], lefts[columns]]  # type: ignore[call-overload]
-    tiles[tops[rows], lefts[columns]] = slopes > offsets
+    solid = least > 0.58
+    mask = solid.repeat(TILE, axis=1)[:, :width].take(np.arange(height) // TILE, axis=0)
+
+    rows, columns = np.nonzero((most > 0.42) & ~solid)
+    left, right = down[rows], np.ascontiguousarray(across[columns].transpose(0, 2, 1))
+    slopes, levels = (
+        left @ _windows(values, window)[first_rows[rows], first_columns[columns]] @ right for values in (slope, level)
+    )
+    slopes *= _windows(pixels.luma, tile)[tops[rows], lefts[columns]]
+    _windows(mask, tile)[tops[rows], lefts[columns]] = slopes > levels
+    return mask

@@ -68,19 +68,19 @@ class RegionTracker:
         return [owners[index].id for index in range(len(parts))]
 
     def describe(
-        self, mask: np.ndarray, picture: Box, rgb: np.ndarray, edges: Edges, elapsed: float
+        self, mask: np.ndarray, marked: int, picture: Box, rgb: np.ndarray, edges: Edges, elapsed: float
     ) -> tuple[Region, ...]:
-        """The regions of a source-sized mask, largest first. `rgb` is a thumbnail of the picture."""
-        inside = mask[picture.slices].view(np.uint8)
+        """The regions of the picture's mask, largest first. `marked` is its area; `rgb` is a thumbnail."""
+        inside = mask.view(np.uint8)
         size = min(picture.width, 2 * rgb.shape[1]), min(picture.height, 2 * rgb.shape[0])
         small = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        _, labels, stats, centres = cv2.connectedComponentsWithStats(small, ltype=cv2.CV_16U)
+        _, labels, stats, centres = cv2.connectedComponentsWithStatsWithAlgorithm(small, 8, cv2.CV_16U, cv2.CCL_SPAGHETTI)
         areas = stats[1:, cv2.CC_STAT_AREA]
         order = [int(i) + 1 for i in np.argsort(-areas)[:MOST_TRACKS] if areas[i] >= 5e-4 * small.size]
         thumbnail = cv2.resize(labels, size_of(rgb), interpolation=cv2.INTER_NEAREST_EXACT)
         ids = self.identify([(thumbnail == label).view(np.uint8) for label in order], rgb, elapsed)
         zoom, corner = np.array(picture[2:]) / size, np.array(picture[:2])
-        area_unit = np.count_nonzero(inside) / max(1, areas.sum())
+        area_unit = marked / max(1, areas.sum())
         owner = edges.inside(cv2.dilate(labels, np.ones((3, 3), np.uint8)))
         regions = []
         for label, identity in zip(order, ids, strict=True):

@@ -11,7 +11,7 @@ DEEP_MEMORY_SECONDS = 0.6
 
 def default_soft_above(size: Size) -> float:
     """The blur, in source pixels, from which a picture looks soft when it fills a screen."""
-    return max(1.6, math.hypot(*size) / 850)
+    return max(1.75, math.hypot(*size) / 850)
 
 
 class StateJudge:

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 
+import cv2
 import numpy as np
 
 from focustrack.cues.bars import find_picture
@@ -15,7 +16,6 @@ from focustrack.model import Focus, Frame, State
 from focustrack.pixels import ArrayPixels, Box, Pixels, Size, resize, size_of
 from focustrack.segmenters import create_segmenter
 from focustrack.segmenters.base import Segmentation, Segmenter
-from focustrack.segmenters.morphology import tidy
 from focustrack.tracking.cuts import CutDetector
 from focustrack.tracking.motion import Motion, MotionEstimator
 from focustrack.tracking.outline import draw_mask
@@ -79,18 +79,17 @@ class Tracker:
         blur = sharpest(edges.sigma)
         featureless = (blur is None or blur > self._judge.soft_above) and is_featureless(pixels)
         state = self._judge.fault(blur, featureless, elapsed)
-        mask, iterations = np.zeros(picture.pixels.luma.shape, bool), 0.0
-        inside = mask[self._picture.slices]
+        self._iterations = 0.0
         if state is None:
-            state, iterations = self._fill(inside, dataclasses.replace(picture, pixels=pixels), motion, elapsed)
+            mask = self._find_mask(dataclasses.replace(picture, pixels=pixels), motion, elapsed)
+            area = cv2.countNonZero(mask.view(np.uint8))
+            state = State.DEEP if area == mask.size else State.SHALLOW if area else State.SOFT
         else:
-            self._steadier = None
-        coverage = np.count_nonzero(inside) / inside.size
-        if state is State.SHALLOW and not 0 < coverage < 1:
-            state = State.DEEP if coverage else State.SOFT
-        regions = self._regions.describe(mask, self._picture, self._thumbnail, edges, elapsed) if coverage else ()
+            mask, area, self._steadier = np.zeros(pixels.luma.shape, bool), 0, None
+        regions = self._regions.describe(mask, area, self._picture, self._thumbnail, edges, elapsed) if area else ()
         blur = None if state is State.BLANK else blur
-        return Focus(mask, state, blur, regions, coverage, self._picture, self._shot, iterations)
+        coverage = area / mask.size
+        return Focus(self._with_bars(mask), state, blur, regions, coverage, self._picture, self._shot, self._iterations)
 
     def soft_above(self, size: Size) -> float:
         """The blur in source pixels over which a frame of this size counts as soft."""
@@ -123,26 +122,28 @@ class Tracker:
     def _crop(self, whole: Pixels) -> Pixels:
         return whole if self._picture[2:] == whole.size else whole.crop(self._picture)
 
-    def _fill(self, mask: np.ndarray, frame: Frame, motion: Motion | None, elapsed: float) -> tuple[State, float]:
-        """Draw what is in focus into `mask`. Returns the state and the EM iterations spent."""
+    def _with_bars(self, mask: np.ndarray) -> np.ndarray:
+        if size_of(mask) == self._size:
+            return mask
+        whole = np.zeros(self._size[::-1], bool)
+        whole[self._picture.slices] = mask
+        return whole
+
+    def _find_mask(self, frame: Frame, motion: Motion | None, elapsed: float) -> np.ndarray:
         pixels, steadier, found = frame.pixels, self._steadier, self.segmentation
         if steadier and motion:
             steadier.advance(pixels, motion, elapsed)
-        iterations = 0.0
         if not (steadier and found) or steadier.needs_segmenting(found.reuse_for):
             self.segmentation = found = self._segmenter.segment(frame)
-            iterations = found.iterations
-            width, height = size_of(pixels.working_luma)
+            self._iterations = found.iterations
+            width, height = size_of(pixels.half_luma)
             score = resize(np.asarray(found.score, np.float32), (width, height))
             if steadier:
                 steadier.blend(score)
             else:
                 steadier = Steadier(pixels, score)
-            tidy(steadier.score)
             self._steadier = steadier if self._steady else None
-            self._thumbnail = resize(pixels.working_rgb, (width // 4, height // 4))
+            self._thumbnail = pixels.small_rgb((width // 2, height // 2))
         if self._judge.is_deep(found.deep, elapsed):
-            mask[:] = True
-            return State.DEEP, iterations
-        draw_mask(pixels, steadier.score, mask)
-        return State.SHALLOW, iterations
+            return np.ones(pixels.luma.shape, bool)
+        return draw_mask(pixels, steadier.score)

@@ -59,6 +59,7 @@ class Movie:
         if clip.has_timecode:
             stream.metadata["timecode"] = str(clip.timecode)
         self._aspect = self._aspect_filter() if codec.name == "ffv1" and clip.pixel_aspect != 1 else None
+        self._frame = av.VideoFrame(*clip.size, codec.pixel_format)
         self._durations: dict[int, int] = {}
         self._last_tick, self._end = -1, 0.0
         try:
@@ -81,7 +82,8 @@ class Movie:
 
     def write(self, source: Frame, planes: Sequence[np.ndarray | int], sound: Sequence[av.Packet] = ()) -> None:
         """Each plane is an array, which is resized if the format needs it, or one value for all of it."""
-        frame = av.VideoFrame(*self._clip.size, self._codec.pixel_format)
+        frame = self._frame
+        frame.make_writable()  # copies only if the encoder still holds it
         for target, plane in zip(planes_of(frame), planes, strict=True):
             target[:] = plane if isinstance(plane, int) else resize(plane, size_of(target))
         start = source.time - self._clip.zero

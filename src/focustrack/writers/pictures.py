@@ -18,9 +18,12 @@ from focustrack.writers.movie import Codec, Movie, h264
 # A fixed quantiser spares x264 its look-ahead, and a low one keeps black and white clean.
 MASK_H264 = {"preset": "ultrafast", "qp": "14", "g": "120"}
 OVERLAY_H264 = {"preset": "superfast", "crf": "20"}
-LOSSLESS = Codec("ffv1", "gray", {"g": "1"})
-PRORES_422 = Codec("prores_aw", "yuv422p10le", {"profile": "3", "vendor": "apl0"})
-PRORES_4444 = Codec("prores_aw", "yuva444p10le", {"profile": "4", "vendor": "apl0"})
+LOSSLESS = Codec("ffv1", "gray", {"g": "1", "level": "3"})
+
+
+def _prores(clip: Clip, pixel_format: str, profile: str) -> Codec:
+    """The `aw` encoder is several times faster than `ks`, but takes only even widths."""
+    return Codec("prores_ks" if clip.size[0] % 2 else "prores_aw", pixel_format, {"profile": profile, "vendor": "apl0"})
 
 
 def _ten_bit(alpha: np.ndarray, black: int, white: int) -> np.ndarray:
@@ -30,7 +33,7 @@ def _ten_bit(alpha: np.ndarray, black: int, white: int) -> np.ndarray:
 class MaskMovie:
     def __init__(self, path: Path, clip: Clip, matte: Matte) -> None:
         self._matte = matte
-        codecs = {".mp4": h264(clip, MASK_H264, threads=1), ".mkv": LOSSLESS, ".mov": PRORES_422}
+        codecs = {".mp4": h264(clip, MASK_H264, threads=1), ".mkv": LOSSLESS, ".mov": _prores(clip, "yuv422p10le", "3")}
         self._codec = codecs[path.suffix.lower()]
         self._movie = Movie(path, clip, self._codec, ColourTags())
 
@@ -38,7 +41,7 @@ class MaskMovie:
         frame, mask = tracked.frame, tracked.focus.mask
         if self._codec is LOSSLESS:
             self._movie.write(frame, [self._matte.alpha(mask)])
-        elif self._codec is PRORES_422:
+        elif self._codec.name.startswith("prores"):
             self._movie.write(frame, [_ten_bit(self._matte.alpha(mask), 64, 940), 512, 512])
         else:
             self._movie.write(frame, [self._matte.alpha(mask, 16, 235), 128, 128])
@@ -51,7 +54,7 @@ class CutoutMovie:
     """Keeps the source's own colours, HDR included, at ten bits."""
 
     def __init__(self, path: Path, clip: Clip, matte: Matte) -> None:
-        self._matte, self._movie = matte, Movie(path, clip, PRORES_4444, clip.source_tags)
+        self._matte, self._movie = matte, Movie(path, clip, _prores(clip, "yuva444p10le", "4"), clip.source_tags)
 
     def write(self, tracked: Tracked) -> None:
         pixels = tracked.frame.pixels

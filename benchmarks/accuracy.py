@@ -1,0 +1,162 @@
+"""The accuracy figures of docs/measurements.md and docs/methods.md."""
+
+import argparse
+import dataclasses
+import subprocess
+import tempfile
+from collections import Counter
+from functools import cached_property, partial
+from pathlib import Path
+
+import clips
+import cv2
+import numpy as np
+from ablation import ABLATIONS
+from measures import iou, on_pans, on_photos, on_pulls, show
+from scipy.stats import spearmanr
+from takes import score_takes
+from thesis import Thesis
+
+import focustrack
+from focustrack import Tracker
+from focustrack.choices import Method
+from focustrack.evaluation.scenes import photo
+from focustrack.pixels import fit
+from focustrack.segmenters.ensemble import EnsembleSegmenter
+
+STATES = {
+    "shallow": ("portrait_*", "talking_head_*", "*_macro*", "bumblebee_*", "bird_*", "wolf*", "sport_*"),
+    "deep": ("neg_dog_*", "neg_webcam*"),
+    "soft": ("neg_all_blurred*",),
+}
+STORAGE = {
+    "10-bit": ["-pix_fmt", "yuv420p10le"],
+    "full range": ["-vf", "scale=out_range=pc", "-color_range", "pc"],
+    "log": ["-vf", "eq=contrast=0.5:gamma=1.3:saturation=0.6"],
+    "grainy": ["-vf", "noise=alls=14:allf=t"],
+    "letterboxed": ["-vf", "pad=iw:ih+2*trunc(ih/12)*2:0:(oh-ih)/2"],
+}
+
+
+def restored(clip: Path, options: list[str], seconds: float = 1) -> list[focustrack.Focus]:
+    """The focus of the start of a clip, after ffmpeg has stored it in another way."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.mp4")
+        quality = ["-an", "-crf", "18", "-preset", "veryfast"]
+        subprocess.run(["ffmpeg", "-v", "error", "-i", clip, "-t", str(seconds), *options, *quality, copy], check=True)
+        return [focus for _, focus in focustrack.track(copy)]
+
+
+@dataclasses.dataclass
+class Sections:
+    data: Path
+
+    @cached_property
+    def _photos(self) -> list[clips.Labelled]:
+        return list(clips.labelled_photos(self.data / "cuhk" / "dev"))
+
+    @cached_property
+    def _pans(self) -> clips.TrueClip:
+        return clips.pans(self._photos[::2])
+
+    @cached_property
+    def _pulls(self) -> list[clips.TrueClip]:
+        return [clips.pull(seed) for seed in range(8)]
+
+    def _clips(self, state: str) -> list[Path]:
+        return [clip for pattern in STATES[state] for clip in sorted((self.data / "clips").glob(pattern))]
+
+    def photos(self) -> None:
+        for method in Method:
+            show(method, on_photos(self._photos, partial(Tracker, method)))
+        show("the thesis", on_photos(self._photos, lambda: Tracker(Thesis())))
+        show("ensemble with one EM run", on_photos(self._photos, lambda: Tracker(EnsembleSegmenter(members=1))))
+
+    def resolution(self) -> None:
+        for side in (160, 320):
+            shrunk = [
+                [cv2.resize(part, fit(rgb.shape[1::-1], side), interpolation=cv2.INTER_AREA) for part in (rgb, truth * 1.0)]
+                for rgb, truth in self._photos
+            ]
+            for method in Method:
+                show(f"{method} at {side}", on_photos([(rgb, t > 0.5) for rgb, t in shrunk], partial(Tracker, method)))
+
+    def pans(self) -> None:
+        for method in (Method.GUIDED, Method.ENSEMBLE):
+            show(method, on_pans(self._pans, partial(Tracker, method)))
+        show("ensemble, no warm start", on_pans(self._pans, partial(Tracker, "ensemble", warm_start=False)))
+        show("guided, frame by frame", on_pans(self._pans, Tracker, frame_by_frame=True))
+        show("the thesis, frame by frame", on_pans(self._pans, lambda: Tracker(Thesis()), frame_by_frame=True))
+
+    def pulls(self) -> None:
+        for method in Method:
+            show(method, on_pulls(self._pulls, partial(Tracker, method)))
+
+    def ablation(self) -> None:
+        for name, new_tracker in ABLATIONS.items():
+            pulls = {"pull IoU": on_pulls(self._pulls, new_tracker)["IoU"]}
+            show(name, on_photos(self._photos, new_tracker) | on_pans(self._pans, new_tracker) | pulls)
+
+    def iterations(self) -> None:
+        for method in (Method.GUIDED, Method.ENSEMBLE):
+            ratios = []
+            for clip in [*self._clips("shallow"), self.data / "clips" / "film_bikes_cuts.mp4"]:
+                frames = clips.read_frames(clip, end=4)
+                trackers = (Tracker(method, warm_start=warm_start) for warm_start in (True, False))
+                warm, cold = (sum(tracker.update(frame).iterations for frame in frames) for tracker in trackers)
+                ratios.append(warm / cold)
+            show(f"{method}, warm over cold", {"mean": np.mean(ratios), "worst clip": max(ratios)})
+
+    def states(self) -> None:
+        runs = {
+            (clip.name, state): (focus for _, focus in focustrack.track(clip)) for state in STATES for clip in self._clips(state)
+        }
+        sharp = self._clips("shallow")[0]
+        runs["blurred, then grain", "soft"] = iter(restored(sharp, ["-vf", "gblur=sigma=3:steps=3,noise=alls=14:allf=t"]))
+        runs["noisy grey", "blank"] = iter(restored(sharp, ["-vf", "lutyuv=128:128:128,noise=alls=20:allf=t"]))
+        for (name, state), results in runs.items():
+            seen = Counter(focus.state for focus in results)
+            show(name, {state: seen[state] / seen.total()})
+
+    def blur(self) -> None:
+        added = (0, 1, 2, 4)
+        found = np.array(
+            [
+                [focustrack.segment(cv2.GaussianBlur(rgb, (0, 0), s) if s else rgb, "ensemble").blur for s in added]
+                for rgb, _ in self._photos
+            ],
+            float,
+        )
+        rank = spearmanr(found.ravel(), added * len(found))[0]
+        show("added blur", {"rank correlation": rank, "median error at 4": np.median(np.abs(found[:, 3] - 4))})
+        sharp = np.tile(photo("astronaut"), (5, 8, 1))[:2160, :3840]
+        before, after = (focustrack.segment(picture).blur for picture in (sharp, cv2.GaussianBlur(sharp, (0, 0), 1.5)))
+        show("1.5 pixels added at 4K", {"rise": after - before})
+
+    def storage(self) -> None:
+        scores: dict[str, dict[str, float]] = {name: {} for name in STORAGE}
+        for clip in self._clips("shallow"):
+            clean = restored(clip, [])
+            for name, options in STORAGE.items():
+                pairs = zip(clean, restored(clip, options), strict=True)
+                margin = lambda a, b: (len(b.mask) - len(a.mask)) // 2  # noqa: E731
+                scores[name][clip.stem] = np.mean([iou(a.mask, b.mask[margin(a, b) :][: len(a.mask)]) for a, b in pairs])
+        for name, by_clip in scores.items():
+            worst = sorted(by_clip, key=by_clip.get)[:3]
+            show(name, {"median IoU": np.median(list(by_clip.values())), **{clip: by_clip[clip] for clip in worst}})
+
+    def events(self) -> None:
+        show("ten minutes of takes", score_takes(100))
+
+
+if __name__ == "__main__":
+    names = [name for name, value in vars(Sections).items() if callable(value) and not name.startswith("_")]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="folder that holds cuhk/dev and clips")
+    parser.add_argument("sections", nargs="*", default=names, help=", ".join(names))
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    sections = Sections(arguments.data)
+    for section in arguments.sections:
+        print(f"\n{section}")
+        getattr(sections, section)()
