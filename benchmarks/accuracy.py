@@ -75,7 +75,10 @@ class Sections:
     def resolution(self) -> None:
         for side in (160, 320):
             shrunk = [
-                [cv2.resize(part, fit(rgb.shape[1::-1], side), interpolation=cv2.INTER_AREA) for part in (rgb, truth * 1.0)]
+                [
+                    cv2.resize(part, fit(rgb.shape[1::-1], side), interpolation=cv2.INTER_AREA)
+                    for part in (rgb, truth * 1.0)
+                ]
                 for rgb, truth in self._photos
             ]
             for method in Method:
@@ -109,10 +112,14 @@ class Sections:
 
     def states(self) -> None:
         runs = {
-            (clip.name, state): (focus for _, focus in focustrack.track(clip)) for state in STATES for clip in self._clips(state)
+            (clip.name, state): (focus for _, focus in focustrack.track(clip))
+            for state in STATES
+            for clip in self._clips(state)
         }
         sharp = self._clips("shallow")[0]
-        runs["blurred, then grain", "soft"] = iter(restored(sharp, ["-vf", "gblur=sigma=3:steps=3,noise=alls=14:allf=t"]))
+        runs["blurred, then grain", "soft"] = iter(
+            restored(sharp, ["-vf", "gblur=sigma=3:steps=3,noise=alls=14:allf=t"])
+        )
         runs["noisy grey", "blank"] = iter(restored(sharp, ["-vf", "lutyuv=128:128:128,noise=alls=20:allf=t"]))
         for (name, state), results in runs.items():
             seen = Counter(focus.state for focus in results)
@@ -140,7 +147,9 @@ class Sections:
             for name, options in STORAGE.items():
                 pairs = zip(clean, restored(clip, options), strict=True)
                 margin = lambda a, b: (len(b.mask) - len(a.mask)) // 2  # noqa: E731
-                scores[name][clip.stem] = np.mean([iou(a.mask, b.mask[margin(a, b) :][: len(a.mask)]) for a, b in pairs])
+                scores[name][clip.stem] = np.mean(
+                    [iou(a.mask, b.mask[margin(a, b) :][: len(a.mask)]) for a, b in pairs]
+                )
         for name, by_clip in scores.items():
             worst = sorted(by_clip, key=by_clip.get)[:3]
             show(name, {"median IoU": np.median(list(by_clip.values())), **{clip: by_clip[clip] for clip in worst}})

@@ -31,7 +31,11 @@ def on_pans(clip: TrueClip, new_tracker: NewTracker, frame_by_frame: bool = Fals
     results, scores = follow(clip, new_tracker, frame_by_frame)
     later = np.flatnonzero(np.arange(len(results)) % PAN_FRAMES)
     changed = [np.mean(results[i].mask[:, :-PAN_STEP] != results[i - 1].mask[:, PAN_STEP:]) for i in later]
-    figures = {"IoU": scores.mean(), "IoU after a cut": scores[::PAN_FRAMES].mean(), "flicker %": 100 * np.mean(changed)}
+    figures = {
+        "IoU": scores.mean(),
+        "IoU after a cut": scores[::PAN_FRAMES].mean(),
+        "flicker %": 100 * np.mean(changed),
+    }
     if not frame_by_frame:
         found = set((np.flatnonzero(np.diff([focus.shot for focus in results])) + 1).tolist())
         figures["wrong cuts"] = len(found ^ set(range(PAN_FRAMES, len(results), PAN_FRAMES)))

@@ -103,7 +103,9 @@ def write_video(
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
             matrix = {1: "itu709", 9: "bt2020"}.get(tags.get("colorspace"))
             frame = frame.reformat(format=pix_fmt, dst_colorspace=matrix, dst_color_range=tags.get("color_range", 1))
-            frame.pts, frame.time_base = (round(times[index] * 90000), Fraction(1, 90000)) if times else (index, 1 / Fraction(rate))
+            frame.pts, frame.time_base = (
+                (round(times[index] * 90000), Fraction(1, 90000)) if times else (index, 1 / Fraction(rate))
+            )
             container.mux(stream.encode(frame))
             if audio and (samples := sound[1][written : round((index + 1) / rate * 48000)]).size:
                 chunk = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")

@@ -12,7 +12,7 @@ from media import cat_shot, decoded, focustrack, refusal, shallow_pictures, spaw
 
 from focustrack.evaluation.scenes import render
 
-ODD_NAME = "<b>50% #1 & \"x\"?.MP4"
+ODD_NAME = '<b>50% #1 & "x"?.MP4'
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,11 @@ def stored_day(tmp_path_factory):
         (day / folder).mkdir()
     miss = cat_shot(2, focus=[(0.76, 0.0), (0.8, -0.9), (1.36, -0.9), (1.4, 0.0)])
     write_video(day / "A/take.mov", shallow_pictures(40))
-    write_video(day / "B/take.mov", [p for p, _ in render([miss], (480, 270))], prepare=lambda s: s.metadata.update(timecode="14:03:22:10"))
+    write_video(
+        day / "B/take.mov",
+        [p for p, _ in render([miss], (480, 270))],
+        prepare=lambda s: s.metadata.update(timecode="14:03:22:10"),
+    )
     write_video(day / ODD_NAME, shallow_pictures(20))
     for junk in ("A/._take.mov", "A/take.xml", ".trash/old.mov"):
         (day / junk).write_text("junk")
@@ -39,7 +43,10 @@ def summary(out="out"):
 
 
 def made_at():
-    return {path.parent.relative_to("out/reports").as_posix(): path.stat().st_mtime_ns for path in Path("out").rglob("report.html")}
+    return {
+        path.parent.relative_to("out/reports").as_posix(): path.stat().st_mtime_ns
+        for path in Path("out").rglob("report.html")
+    }
 
 
 def test_a_day_with_one_bad_clip(day, browser):
@@ -50,7 +57,9 @@ def test_a_day_with_one_bad_clip(day, browser):
     clips = {clip["file"]: clip for clip in summary()["clips"]}
     assert (summary()["version"], set(clips)) == (1, {"A/take.mov", "B/take.mov", ODD_NAME, "broken.mp4"})
     assert (clips["A/take.mov"]["error"], clips["A/take.mov"]["events"]) == (None, [])
-    assert clips["B/take.mov"]["events"] == [{"kind": "soft", "first_frame": 20, "last_frame": 34, "timecode": "14:03:23:05"}]
+    assert clips["B/take.mov"]["events"] == [
+        {"kind": "soft", "first_frame": 20, "last_frame": 34, "timecode": "14:03:23:05"}
+    ]
     assert clips["broken.mp4"]["error"].startswith("broken.mp4: not a video")
     assert len(decoded("out/reports/B/take.mov/mask.mp4")[0]) == 50
     with browser.new_page() as page:

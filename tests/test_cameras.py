@@ -21,7 +21,9 @@ def rig(monkeypatch):
     def open_device(url, format, options, **others):
         rig.opened.append((url, options.get("input_format")))
         if rig.error:
-            raise OSError(rig.error, {errno.EBUSY: "Device or resource busy", errno.EACCES: "Permission denied"}[rig.error])
+            raise OSError(
+                rig.error, {errno.EBUSY: "Device or resource busy", errno.EACCES: "Permission denied"}[rig.error]
+            )
         graph = f"testsrc2=size={options['video_size']}:rate={rig.rates[options.get('input_format')]}"
         return real_open(f"{graph},format=yuyv422,realtime,trim=end_frame=10", format="lavfi", **others)
 
@@ -50,7 +52,9 @@ def test_mjpeg_is_used_only_where_it_is_faster(rig, plain, mjpeg, chosen):
     assert rig.opened[-1] == ("/dev/D", chosen)
 
 
-@pytest.mark.parametrize(("error", "advice"), [(errno.EBUSY, "close the other program"), (errno.EACCES, "`video` group")])
+@pytest.mark.parametrize(
+    ("error", "advice"), [(errno.EBUSY, "close the other program"), (errno.EACCES, "`video` group")]
+)
 def test_a_camera_that_cannot_open_says_what_to_do(rig, error, advice):
     rig.error = error
     assert advice in refusal("live")

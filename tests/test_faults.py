@@ -124,12 +124,17 @@ def test_a_signal_leaves_playable_outputs_even_while_the_input_is_silent(number)
     assert len(decoded("m.mp4")[0]) == len(decoded("o.mov")[0]) == len(seen)
 
 
-@pytest.mark.parametrize("output", ["--mask=m.mov", "--mask=m.mkv", "--overlay=o.mp4", "--data=d.jsonl", "--cutout=c%d.png", "--report=r.html"])
+@pytest.mark.parametrize(
+    "output",
+    ["--mask=m.mov", "--mask=m.mkv", "--overlay=o.mp4", "--data=d.jsonl", "--cutout=c%d.png", "--report=r.html"],
+)
 def test_a_full_disk_loses_nothing(clip, output):
     old = Path(output.partition("=")[2].replace("%d", "0"))
     old.write_text("mine")
     before = names()
-    process = spawn("run", clip, output, "--overwrite", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)))
+    process = spawn(
+        "run", clip, output, "--overwrite", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+    )
     message = process.communicate(timeout=30)[1]
     assert (process.returncode, message.count("\n"), "File too large" in message) == (1, 1, True), message
     assert (names(), old.read_text()) == (before, "mine")
@@ -156,7 +161,9 @@ def write_huge_png(side):
 
     header = struct.pack(">IIBBBBB", side, side, 1, 0, 0, 0, 0)
     rows = zlib.compress(bytes(side * (1 + side // 8)))
-    Path("huge.png").write_bytes(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b""))
+    Path("huge.png").write_bytes(
+        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
+    )
 
 
 @pytest.mark.parametrize("side", [12000, 40000])

@@ -10,7 +10,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from media import (
-    COMMAND, SIZE, beep, decoded, iou, masks_in, records, refusal, shallow_pictures, shallow_scene, succeed, write_video,
+    COMMAND,
+    SIZE,
+    beep,
+    decoded,
+    iou,
+    masks_in,
+    records,
+    refusal,
+    shallow_pictures,
+    shallow_scene,
+    succeed,
+    write_video,
 )  # fmt: skip
 
 import focustrack
@@ -115,7 +126,9 @@ def test_hdr_overlays_look_like_the_sdr_picture(transfer):
     nits = 203 * (picture / 255) ** 2.4 @ to_bt2020.T
     power, scene = (nits / 10000) ** 0.1593017578, (nits / 1000) ** (1 / 1.2)
     pq = ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
-    hlg = np.where(scene <= 1 / 12, np.sqrt(3 * scene), 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-9)) + 0.55991073)
+    hlg = np.where(
+        scene <= 1 / 12, np.sqrt(3 * scene), 0.17883277 * np.log(np.maximum(12 * scene - 0.28466892, 1e-9)) + 0.55991073
+    )
     signal = ((pq if transfer == 16 else hlg) * 255).round().astype(np.uint8)
     write_video("hdr.mp4", [signal] * 2, pix_fmt="yuv420p10le", colorspace=9, color_primaries=9, color_trc=transfer)
     succeed("run", "hdr.mp4", "--overlay", "o.mp4")
@@ -146,7 +159,9 @@ def test_an_image_sequence_keeps_its_numbers_and_takes_its_rate():
 
 def test_standard_input_to_standard_output():
     video = write_video("piped.mkv", shallow_pictures(6), sound=("aac", beep(0.24, 0)))
-    result = subprocess.run([*COMMAND, "run", "-", "--data", "-", "--overlay", "o.mp4"], input=video.read_bytes(), capture_output=True)
+    result = subprocess.run(
+        [*COMMAND, "run", "-", "--data", "-", "--overlay", "o.mp4"], input=video.read_bytes(), capture_output=True
+    )
     assert (result.returncode, len(result.stdout.splitlines()), len(decoded("o.mp4")[0])) == (0, 6, 6)
 
 

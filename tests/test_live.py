@@ -120,7 +120,10 @@ def test_a_slow_method_drops_frames_and_always_gets_a_new_one(clip):
 
 def test_a_dropped_stream_is_reported_and_reconnected():
     stream = write_video("a.ts", shallow_pictures(40), options={"g": "10"}).read_bytes()
-    with serving(http(stream, seconds=1)) as address, monitoring(f"http://u:hunter2@{address}/a.ts", loop=False) as (monitor, url):
+    with (
+        serving(http(stream, seconds=1)) as address,
+        monitoring(f"http://u:hunter2@{address}/a.ts", loop=False) as (monitor, url),
+    ):
         wait_until(lambda: monitor.status()["signal"] == "reconnecting")
         assert "hunter2" not in httpx.get(route(url, "status")).text
         wait_until(lambda: monitor.status()["signal"] == "live" and monitor.status()["frame"] > 45)

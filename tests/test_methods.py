@@ -18,7 +18,9 @@ from focustrack.segmenters.morphology import tidy
 every_method = pytest.mark.parametrize("method", list(Method))
 
 
-@pytest.mark.parametrize(("method", "least"), [("guided", 0.94), ("ensemble", 0.8), ("graphcut", 0.8), ("density", 0.7)])
+@pytest.mark.parametrize(
+    ("method", "least"), [("guided", 0.94), ("ensemble", 0.8), ("graphcut", 0.8), ("density", 0.7)]
+)
 def test_the_subject_is_found_in_colour_and_in_grey(method, least):
     picture, truth = shallow_scene(size=(640, 360))[0]
     focus = focustrack.segment(picture, method)
@@ -59,7 +61,9 @@ def test_sixteen_bit_float_and_alpha_arrays_give_the_same_mask():
         assert np.array_equal(focustrack.segment(variant).mask, expected)
 
 
-@pytest.mark.parametrize("array", [np.zeros(5, np.uint8), np.zeros((0, 4), np.uint8), np.full((4, 4), 200.0), np.zeros((4, 4), int)])
+@pytest.mark.parametrize(
+    "array", [np.zeros(5, np.uint8), np.zeros((0, 4), np.uint8), np.full((4, 4), 200.0), np.zeros((4, 4), int)]
+)
 def test_an_array_that_is_no_picture_is_refused(array):
     with pytest.raises(focustrack.FocustrackError, match="picture"):
         focustrack.segment(array)

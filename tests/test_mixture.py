@@ -29,7 +29,7 @@ def test_every_member_takes_the_steps_of_scikit_learn(seed):
             precisions_init=np.linalg.inv(start[:, [3, 4, 4, 5]].reshape(3, 2, 2)),
         ).fit(points.astype(float))
         assert batch[member, :, 1:3] == pytest.approx(reference.means_, abs=1e-4)
-        assert posteriors[member].T == pytest.approx(reference.predict_proba(points), abs=1e-3)
+        assert pytest.approx(reference.predict_proba(points), abs=1e-3) == posteriors[member].T
         assert likelihood[member] == pytest.approx(reference.score(points), abs=1e-4)
 
 

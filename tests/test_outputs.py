@@ -22,7 +22,12 @@ def first_planes(path):
 
 def test_the_default_outputs(clip):
     result = succeed("run", clip)
-    assert {path.name for path in Path().iterdir()} == {"clip.mp4", "clip.mask.mp4", "clip.overlay.mp4", "clip.focus.jsonl"}
+    assert {path.name for path in Path().iterdir()} == {
+        "clip.mp4",
+        "clip.mask.mp4",
+        "clip.overlay.mp4",
+        "clip.focus.jsonl",
+    }
     assert (result.out, "20 frames in 1 shot" in result.err) == ("", True)
     assert decoded("clip.mask.mp4")[0] == decoded("clip.overlay.mp4")[0] == decoded(clip)[0]
     last = records("clip.focus.jsonl")[-1]
@@ -32,7 +37,9 @@ def test_the_default_outputs(clip):
 
 
 def test_every_mask_format_holds_the_masks_that_python_gives(clip):
-    assert succeed("run", clip, "-q", *(f"--mask={name}" for name in ("m.mkv", "m.MP4", "m.mov", "m_%04d.png"))).err == ""
+    assert (
+        succeed("run", clip, "-q", *(f"--mask={name}" for name in ("m.mkv", "m.MP4", "m.mov", "m_%04d.png"))).err == ""
+    )
     expected = np.array([focus.mask for _, focus in focustrack.track(clip)])
     assert np.array_equal(decoded("m.mkv")[1], expected * 255)
     assert np.array_equal([cv2.imread(f"m_{index:04}.png", 0) for index in range(20)], expected * 255)
@@ -104,11 +111,16 @@ def test_a_camera_master_gives_a_matte_with_its_rate_and_timecode(rate, timecode
 
 
 @pytest.mark.parametrize("output", ["o.mp4", "o.mkv", "o.mov"])
-@pytest.mark.parametrize(("name", "codec"), [("a.mp4", "aac"), ("a.ts", "aac"), ("a.ts", "mp2"), ("a.mkv", "libopus"), ("a.mov", "pcm_s16le")])
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.mp4", "aac"), ("a.ts", "aac"), ("a.ts", "mp2"), ("a.mkv", "libopus"), ("a.mov", "pcm_s16le")],
+)
 def test_sound_stays_with_its_picture(name, codec, output):
     pictures = np.zeros((50, 64, 64, 3), np.uint8)
     pictures[40] = 255
-    write_video(name, pictures, sound=(codec, beep(2, 1.6)), times=list(10 + np.arange(50) / 25) if "ts" in name else None)
+    write_video(
+        name, pictures, sound=(codec, beep(2, 1.6)), times=list(10 + np.arange(50) / 25) if "ts" in name else None
+    )
     for start in (0, 1):
         succeed("run", name, "--overlay", output, "--start", start, "--end", 1.8, "--overwrite")
         times, frames = decoded(output)
@@ -127,7 +139,18 @@ def test_each_style_marks_the_subject(clip):
     source = decoded(clip, "rgb24")[1][-1].astype(int)
     views = {}
     for style in Style:
-        succeed("run", clip, "--overlay", f"{style}.mp4", "--style", style, "--peaking-over", "black", "--peaking-colour", "green")
+        succeed(
+            "run",
+            clip,
+            "--overlay",
+            f"{style}.mp4",
+            "--style",
+            style,
+            "--peaking-over",
+            "black",
+            "--peaking-colour",
+            "green",
+        )
         views[style] = decoded(f"{style}.mp4", "rgb24")[1][-1].astype(int)
     subject, backdrop = np.s_[50:110, 70:140], np.s_[:, 220:]
     assert np.abs(views["tint"] - source)[backdrop].mean() < 4 < 12 < np.abs(views["tint"] - source)[subject].mean()
@@ -139,7 +162,12 @@ def test_each_style_marks_the_subject(clip):
 
 @pytest.mark.parametrize("size", [(320, 180), (161, 121)])
 def test_the_default_files_play_in_chromium(browser, size):
-    write_video("a.mov", [picture[: size[1], : size[0]] for picture in shallow_pictures(6)], pix_fmt="yuv444p", sound=("pcm_s16le", beep(0.24, 0)))
+    write_video(
+        "a.mov",
+        [picture[: size[1], : size[0]] for picture in shallow_pictures(6)],
+        pix_fmt="yuv444p",
+        sound=("pcm_s16le", beep(0.24, 0)),
+    )
     succeed("run", "a.mov")
     Path("play.html").write_text('<video src="a.mask.mp4" muted></video><video src="a.overlay.mp4" muted></video>')
     with browser.new_page() as page:

@@ -57,16 +57,25 @@ def test_fades_black_frames_cuts_and_a_walk_are_no_events():
 
 
 def test_the_threshold_is_an_option(missed):
-    assert "Found 0 soft spans" in succeed("run", write_video("a.mp4", missed), "--markers", "m.edl", "--soft-above", 9).err
+    assert (
+        "Found 0 soft spans"
+        in succeed("run", write_video("a.mp4", missed), "--markers", "m.edl", "--soft-above", 9).err
+    )
 
 
-@pytest.mark.parametrize(("rate", "start", "at"), [(25, "14:03:22:10", "14:03:23:05"), (Fraction(30000, 1001), "00:00:59;20", "00:01:00;12")])
+@pytest.mark.parametrize(
+    ("rate", "start", "at"), [(25, "14:03:22:10", "14:03:23:05"), (Fraction(30000, 1001), "00:00:59;20", "00:01:00;12")]
+)
 def test_markers_read_back_at_the_source_timecode(missed, rate, start, at):
-    video = write_video(f"{NASTY}\n002.mov", missed, rate=rate, prepare=lambda stream: stream.metadata.update(timecode=start))
+    video = write_video(
+        f"{NASTY}\n002.mov", missed, rate=rate, prepare=lambda stream: stream.metadata.update(timecode=start)
+    )
     succeed("run", video, "--markers", "m.edl", "--markers", "m.otio")
     (edit,) = otio.adapters.read_from_file("m.edl", rate=float(rate)).find_clips()
     assert otio.opentime.to_timecode(edit.source_range.start_time) == at
-    assert re.fullmatch(r"\|C:ResolveColorRed \|M:Soft focus \([\d.]+ px\) \|D:20", edit.metadata["cmx_3600"]["comments"][0])
+    assert re.fullmatch(
+        r"\|C:ResolveColorRed \|M:Soft focus \([\d.]+ px\) \|D:20", edit.metadata["cmx_3600"]["comments"][0]
+    )
     assert Path("m.edl").read_text().count("|") == 3
     (clip,) = otio.adapters.read_from_file("m.otio").find_clips()
     (marker,) = clip.markers
@@ -94,5 +103,8 @@ def test_the_report_of_two_hours_stays_small():
     frame = np.arange(count)
     timeline = Timeline(frame, frame / 25, (frame + 1) / 25, frame // 40, rng.uniform(0, 5, count), np.ones(count))
     events = [Event("soft", n, n + 9, n / 25, n / 25 + 0.4, 3.0) for n in range(0, count, 30)]
-    write_report(dataclasses.replace(short, timeline=timeline, events=events, centres=rng.uniform(0, 96, (count, 2))), Path("long.html"))
+    write_report(
+        dataclasses.replace(short, timeline=timeline, events=events, centres=rng.uniform(0, 96, (count, 2))),
+        Path("long.html"),
+    )
     assert Path("long.html").stat().st_size < Path("r.html").stat().st_size + 300_000

@@ -10,7 +10,9 @@ from servers import free_udp_port, http, packets, rtsp, serving
 
 @pytest.fixture(scope="module")
 def stream(tmp_path_factory):
-    return write_video(tmp_path_factory.mktemp("ts") / "a.ts", shallow_pictures(40), options={"g": "10", "bf": "0"}).read_bytes()
+    return write_video(
+        tmp_path_factory.mktemp("ts") / "a.ts", shallow_pictures(40), options={"g": "10", "bf": "0"}
+    ).read_bytes()
 
 
 def test_http_with_secrets_that_reach_no_message_or_file(stream):
@@ -23,11 +25,13 @@ def test_http_with_secrets_that_reach_no_message_or_file(stream):
     assert not [path for path in Path().iterdir() if b"hunter2" in path.read_bytes() or "hunter2" in path.name]
 
 
-@pytest.mark.parametrize("password", ["hunter2", "hun@ter2", "hun%2Fter2"])
-def test_a_refused_stream_does_not_show_the_password(password):
+@pytest.mark.parametrize(
+    "form", ["u:hunter2@{}/a.ts", "u:hun%40ter2@{}", "{}/user=a&password=hunter2.sdp", "{}/a?u=me@x&p=hunter2"]
+)
+def test_a_refused_stream_does_not_show_the_password(form):
     with serving(lambda connection: connection.wfile.write(b"HTTP/1.0 403 Forbidden\r\n\r\n")) as address:
-        message = refusal("run", f"http://user:{password}@{address}/a.ts")
-    assert address in message
+        message = refusal("run", "http://" + form.format(address))
+    assert "403" in message
     assert "ter2" not in message
 
 

@@ -52,7 +52,9 @@ def test_nothing_carries_across_a_cut(pull):
 
 def test_a_flash_and_a_sudden_miss_are_no_cuts():
     sharp = photo("gravel")
-    pictures = [sharp] * 4 + [cv2.convertScaleAbs(sharp, alpha=1.4)] + [sharp] * 3 + [cv2.GaussianBlur(sharp, (0, 0), 6)] * 2
+    pictures = (
+        [sharp] * 4 + [cv2.convertScaleAbs(sharp, alpha=1.4)] + [sharp] * 3 + [cv2.GaussianBlur(sharp, (0, 0), 6)] * 2
+    )
     results = follow(pictures)
     assert (results[-1].shot, results[-1].state) == (0, "soft")
 

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 GRAIN = np.random.default_rng(0).standard_normal((800, 800, 3)).astype(np.float32)
 COARSE_GRAIN = 2.5 * cv2.GaussianBlur(GRAIN, (0, 0), 0.7)
+BLOTCHES = 4.5 * cv2.GaussianBlur(GRAIN - GRAIN @ np.float32([[0.3], [0.59], [0.11]]), (0, 0), 1.1)[::-1].copy()
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -53,7 +54,15 @@ def grade(rng: Generator, rgb: np.ndarray) -> np.ndarray:
     return cv2.LUT(cv2.transform(rgb, mix), table[None])
 
 
-def record(rng: Generator, rgb: np.ndarray) -> np.ndarray:
+def add_film_grain(rng: Generator, rgb: np.ndarray) -> np.ndarray:
+    """Heavy grain as video holds it: fine in luma, and blotchy in colour."""
+    window = tuple(slice(start, start + side) for start, side in zip(rng.integers(0, 256, 2), rgb.shape, strict=False))
+    luma = (GRAIN if rng.random() < 0.5 else COARSE_GRAIN)[window][..., 0]
+    grain = cv2.addWeighted(cv2.merge([luma] * 3), 1, BLOTCHES[window], rng.uniform(0, 1.3), 0)
+    return cv2.addWeighted(rgb, 1, grain, rng.uniform(2.5, 10), 0, dtype=cv2.CV_8U)
+
+
+def record(rng: Generator, rgb: np.ndarray, heavy_grain: bool) -> np.ndarray:
     """Soften or sharpen, grade, add grain and compress."""
     optics = rng.random()
     if optics < 0.2:
@@ -62,7 +71,9 @@ def record(rng: Generator, rgb: np.ndarray) -> np.ndarray:
         amount = rng.uniform(0.2, 1.0)
         rgb = cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (0, 0), 0.9), -amount, 0)
     rgb = grade(rng, rgb)
-    if rng.random() < 0.35:
+    if heavy_grain and rng.random() < 0.22 and rgb[::8, ::8].std() > 25:
+        rgb = add_film_grain(rng, rgb)
+    elif rng.random() < (0.28 if heavy_grain else 0.35):
         top, left = rng.integers(0, 256, 2)
         bank = GRAIN if rng.random() < 0.65 else COARSE_GRAIN
         grain = bank[top : top + rgb.shape[0], left : left + rgb.shape[1]]

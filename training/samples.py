@@ -16,7 +16,8 @@ Example = tuple[np.ndarray, np.ndarray, int]
 
 
 class Sampler:
-    def __init__(self, library: Library, rng: Generator, width: int, height: int) -> None:
+    def __init__(self, library: Library, rng: Generator, width: int, height: int, heavy_grain: bool) -> None:
+        self.heavy_grain = heavy_grain
         self.library, self.rng, self.working = library, rng, (width, height)
         self.size = round(FINER * width), round(FINER * height)
         self.ones = np.ones(self.size[::-1], np.float32)
@@ -27,7 +28,7 @@ class Sampler:
         rgb, focus, kind = makers[self.rng.choice(5, p=(0.6, 0.1, 0.15, 0.115, 0.035))]()
         if kind == SHALLOW and not 0.01 < focus.mean() < 0.97:
             return self.example()
-        rgb = record(self.rng, cv2.convertScaleAbs(rgb))
+        rgb = record(self.rng, cv2.convertScaleAbs(rgb), self.heavy_grain)
         bands = detail_bands(ArrayPixels(rgb), self.working)
         truth = resize(focus, (self.working[0] // 2, self.working[1] // 2))
         return resize(rgb, self.working), bands, truth, kind

@@ -21,6 +21,7 @@ from focustrack.pixels import ArrayPixels, working_size
 
 WORKERS = 2  # one thread each: faster than one process with two threads
 BATCH = 8
+HEAVY_GRAIN_FROM = 3000  # this step; by then the network knows what sharp detail is
 HOLD_OUT_EVERY = 10
 HOLD_OUT_UNTIL = 0.7  # the share of the run for which these photos only validate
 
@@ -28,7 +29,7 @@ HOLD_OUT_UNTIL = 0.7  # the share of the run for which these photos only validat
 def make_batch(library: Library, seed: list[int]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     rng = np.random.default_rng(seed)
     size = ((288, 256), (320, 224), (352, 224), (224, 320))[seed[1] % 4]
-    sampler = Sampler(library, rng, *size)
+    sampler = Sampler(library, rng, *size, heavy_grain=seed[1] >= HEAVY_GRAIN_FROM)
     examples = [sampler.example() for _ in range(BATCH)]
     rgb, bands, focus, kind = (torch.from_numpy(np.stack(part)) for part in zip(*examples, strict=True))
     bands = bands.contiguous(memory_format=torch.channels_last)

@@ -40,8 +40,7 @@ def track(
             for frame in frames:
                 yield frame, tracker.update(frame)
         finally:
-            if frames.close():
-                video.close()
+            frames.close(video.close)
 
     return results()
 

@@ -77,7 +77,9 @@ class PhotoJob:
             data = None
             pool = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
             try:
-                for photo, mask, result in zip(self.photos, masks, pool.map(self._one, paths, masks, sheets), strict=True):
+                for photo, mask, result in zip(
+                    self.photos, masks, pool.map(self._one, paths, masks, sheets), strict=True
+                ):
                     if isinstance(result, dict) and self.data:
                         data = data or DataWriter(place)
                         data.add({"file": photo, **result})

@@ -48,7 +48,7 @@ def process_clip(
     start: str | None = None,
     end: str | None = None,
     overwrite: bool = False,
-    decode_threads: int = 1,
+    decode_threads: int | None = None,
     timeout: float = 10.0,
     stop: threading.Event | None = None,
     progress: Progress | None = None,
@@ -62,7 +62,7 @@ def process_clip(
         # Deep enough to keep the other threads busy during a segmentation, and bounded in bytes.
         depth = min(8, max(2, QUEUED_PIXELS // math.prod(source.clip.size)))
         incoming = ReadAhead(_with_sound(source) if sound else ((frame, []) for frame in source), depth, stop)
-        stack.callback(lambda: incoming.close() and source.close())
+        stack.callback(incoming.close, source.close)
         writers = outputs.open(places, source.clip)
         reviewer = None
         if outputs.wants("report", "markers"):

@@ -49,14 +49,15 @@ class ReadAhead(Generic[Item]):
                 return
             yield item
 
-    def close(self) -> bool:
-        """False if the thread is stuck in a read, so that what it reads must be left open."""
+    def close(self, close_source: Callable[[], None]) -> None:
+        """If the thread is stuck in a read, its source is left open: closing it would crash."""
         self._closed.set()
         with suppress(queue.Empty):
             while True:
                 self._queue.get_nowait()
         self._thread.join(1.0)
-        return not self._thread.is_alive()
+        if not self._thread.is_alive():
+            close_source()
 
 
 class WriteBehind(Generic[Item]):

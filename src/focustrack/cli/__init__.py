@@ -34,7 +34,9 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _options(version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
     # The work is already spread over threads; the libraries' own pools would only fight them.
     for pool in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(pool, "1")
@@ -46,7 +48,7 @@ def run_command() -> int:
     try:
         status = app(standalone_mode=False) or 0
     except typer.TyperException as error:
-        wrong_usage = error.format_message()  # type: ignore[attr-defined]
+        wrong_usage = error.format_message()
         say(wrong_usage if len(sys.argv) < 2 else f"focustrack: {' '.join(wrong_usage.split())}", raw=True)
         status = 2
     except (KeyboardInterrupt, typer.Abort):

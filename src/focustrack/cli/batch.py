@@ -30,7 +30,14 @@ def batch(
     settings = Settings(str(method), not no_warm_start, soft_above, device)
     with progress_bar("clips", quiet) as progress:
         results, reused = check_folder(
-            folder, out, settings, masks=masks, overwrite=overwrite, workers=workers, scheduler=scheduler, progress=progress
+            folder,
+            out,
+            settings,
+            masks=masks,
+            overwrite=overwrite,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
         )
     errors = [result["error"] for result in results if result["error"]]
     for error in errors:

@@ -32,7 +32,9 @@ def progress_bar(unit: str, quiet: bool) -> Iterator[Callable[[int, int | None],
         progress.TimeRemainingColumn(),
         progress.TextColumn("left"),
     )
-    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("", total=None, rate=0.0)
         yield lambda done, total: bar.update(
             task, completed=done, total=total and max(total, done), rate=done / (bar.tasks[0].elapsed or 1)

@@ -16,11 +16,12 @@ TITLES = {"iou": "IoU", "mae": "MAE", "distortion": "spatial distortion", "time_
 def evaluate(
     images: Annotated[Path, Argument(metavar="IMAGES", help="A folder of photos, or a video.")],
     masks: Annotated[Path, Argument(metavar="MASKS", help="True masks of the same stems, or a mask video.")],
-    blur_is_white: Annotated[bool, Option("--blur-is-white", "--invert", help="The true masks mark the blur.")] = False,
+    blur_is_white: Annotated[bool, Option("--blur-is-white", help="The true masks mark the blur.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of a table.")] = False,
     method: options.MethodOption = Method.GUIDED,
     no_warm_start: options.NoWarmStart = False,
     device: options.Device = "cpu",
+    overwrite: options.UnusedOverwrite = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Score a method against true masks. Each figure is the mean over photos or frames."""

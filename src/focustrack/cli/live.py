@@ -37,6 +37,7 @@ def live(
     peaking_over: options.PeakingOver = Backdrop.COLOUR,
     peaking_colour: options.PeakingColour = Colour.RED,
     sensitivity: options.Sensitivity = 0.5,
+    overwrite: options.UnusedOverwrite = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Show a camera, stream or file as a focus monitor in the browser."""

@@ -21,6 +21,8 @@ SoftAbove = Annotated[
     float | None, Option(metavar="PIXELS", help="Blur from which a frame is soft.  [default: by frame size]")
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
+# Every command takes the common options, so that a script can pass one set to all of them.
+UnusedOverwrite = Annotated[bool, Option("--overwrite", hidden=True)]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show nothing but problems.")]
 
 Invert = Annotated[bool, Option("--invert", help="Make the matte white where the picture is not in focus.")]

@@ -30,8 +30,7 @@ def block_features(grey: np.ndarray, block: int) -> tuple[np.ndarray, np.ndarray
     """
     rows = grey.reshape(grey.shape[0] // block, block, -1)
     high, low = (
-        pick(pick(rows, axis=1).reshape(len(rows), -1, block), axis=2).astype(np.float32)
-        for pick in (np.max, np.min)
+        pick(pick(rows, axis=1).reshape(len(rows), -1, block), axis=2).astype(np.float32) for pick in (np.max, np.min)
     )
     power = haar_power(grey, block)
 

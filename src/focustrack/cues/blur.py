@@ -108,9 +108,7 @@ def _slope_filters(reach: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return offsets, filters, np.linalg.norm(filters[:, :, reach], axis=1)
 
 
-def _edge_widths(
-    luma: np.ndarray, points: np.ndarray, across: np.ndarray, reach: int, least_step: float
-) -> np.ndarray:
+def _edge_widths(luma: np.ndarray, points: np.ndarray, across: np.ndarray, reach: int, least_step: float) -> np.ndarray:
     """Sigma for each edge; infinite where it is too wide or too faint to measure."""
     if not len(points):
         return np.empty(0, np.float32)

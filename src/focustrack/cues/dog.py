@@ -32,6 +32,6 @@ def fine_excess(grey: np.ndarray, cell: int) -> np.ndarray:
     """For each cell, from -1 to 1: fine detail beyond what its coarser detail would give when blurred."""
     fine = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.6)
     coarse = cv2.GaussianBlur(fine, (7, 7), 1.0)
-    excess = np.abs(cv2.Laplacian(fine, -1)) - 1.5 * np.abs(cv2.Laplacian(coarse, -1))
+    excess: np.ndarray = np.abs(cv2.Laplacian(fine, -1)) - 1.5 * np.abs(cv2.Laplacian(coarse, -1))
     excess = cv2.GaussianBlur(resize(excess, (grey.shape[1] // cell, grey.shape[0] // cell)), (0, 0), 1.5)
     return np.clip(excess / (max(0.0, float(np.quantile(excess, 0.95))) + 0.02), -1, 1)

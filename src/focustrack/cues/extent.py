@@ -9,10 +9,12 @@ from focustrack.pixels import Pixels, resize
 
 def is_featureless(pixels: Pixels) -> bool:
     """True for black, noise or a bare wall; false for shapes, however blurred."""
+    if cv2.meanStdDev(pixels.half_luma)[1][0, 0] > 20:
+        return False
     small = pixels.working_luma
     coarse = resize(small.astype(np.float32), (small.shape[1] // 8, small.shape[0] // 8))
     shapes = np.abs(cv2.GaussianBlur(coarse, (0, 0), 1) - cv2.GaussianBlur(coarse, (0, 0), 2.5))
-    return float(np.quantile(shapes[2:-2, 2:-2], 0.99)) < 1.0 + 0.15 * noise_level(small)
+    return float(np.sort(shapes[2:-2, 2:-2], axis=None)[-4]) < 1.0 + 0.25 * noise_level(small)
 
 
 def odds_of_deep(pixels: Pixels) -> float:

@@ -33,14 +33,13 @@ def sharp_edges(luma: np.ndarray, widest: float) -> np.ndarray:
     """Non-zero on the edges whose blur is under about `widest` pixels."""
     fine, coarse = _slopes(luma)
     needed = cv2.convertScaleAbs(coarse, alpha=0.85 * _ratio_at(widest), beta=1)
-    return cv2.compare(fine, resize(needed, size_of(luma)), cv2.CMP_GT)
+    crest = cv2.convertScaleAbs(cv2.dilate(fine, np.ones((3, 3), np.uint8)), alpha=0.75)  # keeps lines thin
+    return cv2.compare(fine, cv2.max(crest, resize(needed, size_of(luma))), cv2.CMP_GT)
 
 
 def sharpness_map(luma: np.ndarray) -> np.ndarray:
     """A small map from 0, for blurred or plain, to 1 for sharp."""
     step = max(2, round(max(luma.shape) / 160))
     size = max(1, luma.shape[1] // step), max(1, luma.shape[0] // step)
-    fine, coarse = (
-        cv2.GaussianBlur(resize(slope, size).astype(np.float32), (0, 0), 1.5) for slope in _slopes(luma)
-    )
+    fine, coarse = (cv2.GaussianBlur(resize(slope, size).astype(np.float32), (0, 0), 1.5) for slope in _slopes(luma))
     return np.clip((fine / (coarse + 1) - 0.35) / 1.1, 0, 1)

@@ -10,7 +10,7 @@ def score_mask(mask: np.ndarray, truth: np.ndarray) -> dict[str, float]:
 
     An empty mask is perfect where the truth is empty too, and scores nothing elsewhere.
     """
-    marked, true, hits = (np.count_nonzero(pixels) for pixels in (mask, truth, mask & truth))
+    marked, true, hits = (int(np.count_nonzero(pixels)) for pixels in (mask, truth, mask & truth))
     wrong = marked + true - 2 * hits
 
     def share(part: float, whole: float) -> float:

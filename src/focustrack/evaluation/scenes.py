@@ -62,7 +62,9 @@ def _disc_blur(picture: np.ndarray, radius: float) -> np.ndarray:
 
 
 class _Layer:
-    def __init__(self, rgba: np.ndarray, truth: np.ndarray, depth: float, corner: np.ndarray, speed: np.ndarray) -> None:
+    def __init__(
+        self, rgba: np.ndarray, truth: np.ndarray, depth: float, corner: np.ndarray, speed: np.ndarray
+    ) -> None:
         self.rgba, self.truth, self.depth, self._corner, self._speed = rgba, truth, depth, corner, speed
         self._blurred = 0.0, rgba
 
@@ -86,10 +88,12 @@ def _layers(shot: Shot, size: Size) -> list[_Layer]:
     margin = int(3 * shot.aperture * size[1] / 360) + 2
     for subject in sorted(shot.subjects, key=lambda subject: -subject.depth):
         width, height = (frame * subject.extent).astype(int).tolist()
-        y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+        y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
         inside = 1 - (np.abs(x) ** 2.6 + np.abs(y) ** 2.6) ** (1 / 2.6)
         alpha = np.clip(inside * min(width, height) / 2, 0, 1).astype(np.float32)[..., None]
-        rgba = np.pad(np.dstack([_cover(subject.picture, (width, height)) * alpha, alpha]), [(margin,) * 2] * 2 + [(0, 0)])
+        rgba = np.pad(
+            np.dstack([_cover(subject.picture, (width, height)) * alpha, alpha]), [(margin,) * 2] * 2 + [(0, 0)]
+        )
         corner = frame * subject.centre - np.array(rgba.shape[1::-1]) / 2
         layers.append(_Layer(rgba, rgba[..., 3].copy(), subject.depth, corner, frame * subject.velocity - pan))
     return layers
@@ -131,7 +135,9 @@ def write_clip(path: Path, pictures: Iterable[np.ndarray], rate: int | Fraction 
                 stream.pix_fmt = "gray" if is_mask else "yuv420p"
                 stream.codec_context.thread_count = 1  # the same bytes on every machine
                 stream.codec_context.colorspace = 6  # BT.601, which PyAV's conversion uses
-            frame = av.VideoFrame.from_ndarray(picture * np.uint8(255) if is_mask else picture, "gray" if is_mask else "rgb24")
+            frame = av.VideoFrame.from_ndarray(
+                picture * np.uint8(255) if is_mask else picture, "gray" if is_mask else "rgb24"
+            )
             container.mux(stream.encode(frame))
         if stream is not None:
             container.mux(stream.encode(None))

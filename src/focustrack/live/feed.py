@@ -15,8 +15,9 @@ from focustrack.model import Frame
 from focustrack.pixels import Size
 from focustrack.sequences import Sequence
 from focustrack.sources.cameras import find_camera
+from focustrack.sources.clip import Clip
 from focustrack.sources.location import locate
-from focustrack.sources.video import Clip, VideoSource
+from focustrack.sources.video import VideoSource
 
 RETRY_SECONDS = 1.0
 SILENCE_SECONDS = 5.0

@@ -37,12 +37,16 @@ class SubjectLock:
                 self._point = region.centroid[0] / width, region.centroid[1] / height
         elif not self._box or self._box.x + self._box.width > width or self._box.y + self._box.height > height:
             side = max(1, int(SPOT_SHARE * min(width, height)))
-            self._box = Box(min(max(0, x - side // 2), width - side), min(max(0, y - side // 2), height - side), side, side)
+            self._box = Box(
+                min(max(0, x - side // 2), width - side), min(max(0, y - side // 2), height - side), side, side
+            )
         box = self._box
         if region:
             blur = region.blur
         else:  # the middle only, as a neighbour may be sharp within the corners
-            middle = Box(box.x + box.width // 6, box.y + box.height // 6, -(-2 * box.width // 3), -(-2 * box.height // 3))
+            middle = Box(
+                box.x + box.width // 6, box.y + box.height // 6, -(-2 * box.width // 3), -(-2 * box.height // 3)
+            )
             blur = sharpest(measure_edges(frame.pixels.crop(middle), 160).sigma)
         sharp = region is not None or focus.state is State.DEEP or (blur is not None and blur < 0.6 * soft_above)
         self._sharp_at = frame.time if sharp else min(self._sharp_at, frame.time)

@@ -40,7 +40,9 @@ class Shown:
 
 
 class Monitor:
-    def __init__(self, feed: Feed, new_tracker: Callable[[str], Tracker], method: str, look: Look, folder: Path) -> None:
+    def __init__(
+        self, feed: Feed, new_tracker: Callable[[str], Tracker], method: str, look: Look, folder: Path
+    ) -> None:
         self._feed, self._new_tracker, self._folder = feed, new_tracker, folder
         self.look, self.method, self._tracker = look, method, new_tracker(method)
         self.lock: SubjectLock | None = None
@@ -55,7 +57,9 @@ class Monitor:
         self._recording_lock = threading.Lock()
         self._trace: deque[tuple[float, float | None]] = deque(maxlen=TRACE_SECONDS * 240)
         self._recent: deque[tuple[float, float]] = deque(maxlen=60)  # when shown, and after what delay
-        self._threads = [threading.Thread(target=self._guard, args=(f,), daemon=True) for f in (self._track, self._draw)]
+        self._threads = [
+            threading.Thread(target=self._guard, args=(f,), daemon=True) for f in (self._track, self._draw)
+        ]
 
     def start(self) -> None:
         self._feed.start()

@@ -42,10 +42,10 @@ def _share(value: Any) -> float:
 
 
 def _apply(monitor: Monitor, changes: dict[str, Any]) -> None:
-    looks = {"style": Style, "backdrop": Backdrop, "colour": Colour, "sensitivity": _share}
+    looks: dict[str, Any] = {"style": Style, "backdrop": Backdrop, "colour": Colour, "sensitivity": _share}
     for name, value in changes.items():
         if name in looks:
-            monitor.look = dataclasses.replace(monitor.look, **{name: looks[name](value)})  # type: ignore[operator]
+            monitor.look = dataclasses.replace(monitor.look, **{name: looks[name](value)})
         elif name == "method":
             monitor.use_method(Method(value))
         elif name == "lock":
@@ -89,10 +89,13 @@ class MjpegStream:
             fresh.clear()
             if shown := self._monitor.shown:
                 arrival = shown.seen.arrival
-                head = (
-                    f"Content-Type: image/jpeg\r\nContent-Length: {len(shown.jpeg)}\r\nX-Frame: {arrival.frame.index}\r\n"
-                    f"X-Delay-Ms: {1000 * (time.monotonic() - arrival.at):.1f}\r\n\r\n"
-                )
+                headers = {
+                    "Content-Type": "image/jpeg",
+                    "Content-Length": len(shown.jpeg),
+                    "X-Frame": arrival.frame.index,
+                    "X-Delay-Ms": round(1000 * (time.monotonic() - arrival.at), 1),
+                }
+                head = "".join(f"{name}: {value}\r\n" for name, value in headers.items()) + "\r\n"
                 body = head.encode() + shown.jpeg + b"\r\n--frame\r\n"
                 await send({"type": "http.response.body", "body": body, "more_body": True})
         with suppress(TimeoutError):  # a still picture is repeated, or browsers hold it back

@@ -1,6 +1,7 @@
 """What happened to the focus: it was lost (`soft`), or it moved to another subject (`rack`)."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -33,7 +34,7 @@ class Timeline:
 
     def shots(self) -> list[range]:
         bounds = [0, *(np.flatnonzero(np.diff(self.shot)) + 1).tolist(), len(self.shot)]
-        return [range(first, stop) for first, stop in zip(bounds, bounds[1:], strict=False)]
+        return [range(first, stop) for first, stop in pairwise(bounds)]
 
 
 def soft_events(timeline: Timeline, soft_above: float, racks: list[Event]) -> list[Event]:

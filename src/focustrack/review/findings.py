@@ -12,7 +12,7 @@ from focustrack.pixels import fit
 from focustrack.review.events import Event, Timeline, soft_events
 from focustrack.review.racks import RackFinder
 from focustrack.review.stills import MOST_MOMENTS, Still, StillPicker
-from focustrack.sources.video import Clip
+from focustrack.sources.clip import Clip
 from focustrack.writers.base import Tracked
 
 
@@ -54,14 +54,20 @@ class Reviewer:
     def write(self, tracked: Tracked) -> None:
         frame, focus = tracked.frame, tracked.focus
         blur = math.nan if focus.state is State.BLANK else focus.blur or math.inf
+        if focus.state is State.SOFT and blur < 0.7 * self._soft_above:
+            blur = math.inf  # the method found nothing in focus, so those edges were artefacts
         contrast = float(cv2.meanStdDev(frame.pixels.working_luma)[1][0, 0])
         shallow = focus.state is State.SHALLOW and focus.regions
         centre = focus.regions[0].centroid if shallow else (math.nan, math.nan)
-        self._numbers.extend((frame.index, frame.time, frame.time + frame.duration, focus.shot, blur, contrast, *centre))
+        self._numbers.extend(
+            (frame.index, frame.time, frame.time + frame.duration, focus.shot, blur, contrast, *centre)
+        )
         self._racks.add(frame, focus)
         if self._with_pictures:
             self._stills.add(frame, focus)
-            self._dwell += cv2.resize(focus.mask.view(np.uint8), self._dwell.shape[::-1], interpolation=cv2.INTER_NEAREST)
+            self._dwell += cv2.resize(
+                focus.mask.view(np.uint8), self._dwell.shape[::-1], interpolation=cv2.INTER_NEAREST
+            )
 
     def close(self) -> None:
         self._racks.finish_shot()

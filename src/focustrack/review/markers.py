@@ -55,7 +55,9 @@ def _otio(findings: Findings) -> str:
         first = clip.timecode.frame + round((event.start - clip.first_time) * clip.rate)
         about = {"kind": event.kind, "first_frame": event.first_frame, "last_frame": event.last_frame}
         marked = span(first, _length(event, findings))
-        item.markers.append(otio.schema.Marker(_title(event), marked, COLOURS[event.kind].upper(), {"focustrack": about}))
+        item.markers.append(
+            otio.schema.Marker(_title(event), marked, COLOURS[event.kind].upper(), {"focustrack": about})
+        )
     timeline = otio.schema.Timeline(name=name, global_start_time=whole.start_time)
     timeline.tracks.append(otio.schema.Track(name="Video", children=[item]))
     return timeline.to_json_string()

@@ -6,7 +6,10 @@ from pathlib import Path
 import jinja2
 
 _templates = jinja2.Environment(
-    loader=jinja2.PackageLoader("focustrack.review"), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    loader=jinja2.PackageLoader("focustrack.review"),
+    autoescape=True,
+    trim_blocks=True,
+    undefined=jinja2.StrictUndefined,
 )
 _templates.filters["inline"] = lambda jpeg: "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
 _templates.filters["pixels"] = lambda blur: "no edges" if blur is None else f"{blur:.1f} px"

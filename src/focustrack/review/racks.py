@@ -41,7 +41,7 @@ def _glimpse(frame: Frame, focus: Focus) -> _Glimpse:
 
 
 def _overlap(first: _Glimpse, second: _Glimpse) -> float:
-    return np.count_nonzero(first.mask & second.mask) / max(1, np.count_nonzero(first.mask | second.mask))
+    return int((first.mask & second.mask).sum()) / max(1, int((first.mask | second.mask).sum()))
 
 
 def _level(glimpse: _Glimpse, where: np.ndarray) -> float:

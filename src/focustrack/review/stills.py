@@ -80,7 +80,9 @@ class StillPicker:
             (frame, focus), self._candidate = self._candidate, None
             blur = focus.blur or 0.0
             if len(self._worst) < 3 * MOST_MOMENTS or blur > self._worst[0][0]:
-                heapq.heappush(self._worst, (blur, frame.index, _still(frame, focus, _sharpest_crop(frame, focus.picture))))
+                heapq.heappush(
+                    self._worst, (blur, frame.index, _still(frame, focus, _sharpest_crop(frame, focus.picture)))
+                )
                 if len(self._worst) > 3 * MOST_MOMENTS:
                     heapq.heappop(self._worst)
 

@@ -27,9 +27,7 @@ def colour_log_odds(rgb: np.ndarray, subject: np.ndarray, background: np.ndarray
 def spread_within_edges(values: np.ndarray, rgb: np.ndarray, radius: int, colour_sigma: float) -> np.ndarray:
     """Average a float32 map among nearby pixels of like colour: a joint bilateral filter on a sparse grid."""
     height, width = values.shape
-    guide, padded = (
-        cv2.copyMakeBorder(a, radius, radius, radius, radius, cv2.BORDER_REFLECT) for a in (rgb, values)
-    )
+    guide, padded = (cv2.copyMakeBorder(a, radius, radius, radius, radius, cv2.BORDER_REFLECT) for a in (rgb, values))
     likeness = np.exp(-np.arange(256, dtype=np.float32) / colour_sigma)
     total, weight = values.copy(), np.ones_like(values)
     for turn in np.arange(16):

@@ -64,7 +64,8 @@ def approximate_mask(members: np.ndarray, cores: np.ndarray, epsilon: float) -> 
         cv2.fillConvexPoly(mask, cv2.convexHull(near) + np.array([x - reach, y - reach], np.int32), (1,))
     mask = morphology.close(mask, 2 * reach)
     side = max(1, round(mask.size**0.5 * RECONSTRUCTION_SHARE))
-    count, gaps = cv2.connectedComponents(1 - mask, connectivity=4)
+    count, labels = cv2.connectedComponents(1 - mask, connectivity=4)
+    gaps = np.asarray(labels, np.int32)
     stays_open = np.zeros(count, bool)
     stays_open[gaps[cv2.dilate(mask, np.ones((side, side), np.uint8)) == 0]] = True
     return ~stays_open[gaps] if stays_open.any() else mask > 0

@@ -13,7 +13,7 @@ from focustrack.segmenters.base import Segmentation
 from focustrack.segmenters.colour import colour_log_odds, spread_within_edges
 from focustrack.segmenters.ensemble_em import BlockClassifier, Blocks
 
-P=dict(bias=0.7,em=0.3,dog=0.0,col=0.4,rad=3,cs=10,T=2.0,side=385,ew=1.0)
+P = dict(bias=0.7, em=0.3, dog=0.0, col=0.4, rad=3, cs=10, T=2.0, side=385, ew=1.0)
 BLOCK = 4  # cells of the cue to the side of a child block
 REUSE_SECONDS = 0.32
 
@@ -48,7 +48,7 @@ class GuidedSegmenter:
         return cue.clip(-8, 8) - P["bias"], float(1 / (1 + np.exp(-deep)))
 
     def split(self, cue: np.ndarray, bands: np.ndarray) -> Blocks:
-        features = np.dstack([1.5 * np.tanh(cue / 4), np.log(bands[1] + 0.3)*P["ew"]])
+        features = np.dstack([1.5 * np.tanh(cue / 4), np.log(bands[1] + 0.3) * P["ew"]])
         return self._classifier.classify(block_means(features, 2 * BLOCK), block_means(features, BLOCK))
 
     def settle(self, cue: np.ndarray, blocks: Blocks, rgb: np.ndarray, bands: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ def drop_specks(mask: np.ndarray, least_area: float, least_share_of_largest: flo
     areas = stats[:, cv2.CC_STAT_AREA]
     areas[0] = 0
     keep = areas >= max(1, least_area, least_share_of_largest * areas.max())
-    return keep.astype(np.uint8).take(labels)
+    return keep.astype(np.uint8).take(np.asarray(labels, np.int32))
 
 
 def fill_holes(mask: np.ndarray, most_area: float) -> np.ndarray:

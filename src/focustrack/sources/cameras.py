@@ -91,7 +91,9 @@ def list_cameras() -> list[Camera]:
     except (av.FFmpegError, ValueError):
         return []
     videos = [device for device in devices if not device.media_types or "video" in device.media_types]
-    return [Camera(index, device.description or device.name, device.name, backend) for index, device in enumerate(videos)]
+    return [
+        Camera(index, device.description or device.name, device.name, backend) for index, device in enumerate(videos)
+    ]
 
 
 def no_camera_advice() -> str:

@@ -20,14 +20,14 @@ STREAM_SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "udp", "tcp
 RAW_SUFFIXES = {".r3d", ".braw", ".ari", ".arx", ".crm", ".nev", ".cine", ".mlv", ".dng"}
 RAW_SUFFIXES |= {".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
 RAW_ADVICE = "is camera RAW, which cannot be decoded; export ProRes, DNxHR or TIFF from the maker's software"
-_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+]+)://(?:.*@)?([^?#]*).*", re.DOTALL)
+_URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+]+)://(.*)", re.DOTALL)
 # FFmpeg would draw these text formats as pictures.
 _NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf"}
 
 
 @dataclass(frozen=True)
 class Location:
-    label: str  # safe to show: no password or query
+    label: str  # safe to show
     stem: str  # for the names of default outputs
     url: str = field(repr=False)
     format: str | None = None
@@ -88,8 +88,19 @@ def locate(source: str | os.PathLike[str], fps: Fraction | None = None) -> Locat
     return Location(name, path.stem, f"file:{name}", options={**options, "pattern_type": "none"}, files=(path,))
 
 
+def _public_parts(address: str) -> tuple[str, str]:
+    """The host and file name of a URL. Passwords and keys hide in its user part, path and query."""
+    secret, _, rest = address.rpartition("@")
+    host = re.match(r"[\w.:\[\]-]*", rest)
+    if "?" in secret or not host:  # the @ may be within the query, so nothing is certainly public
+        return "...", ""
+    name = re.search(r"/([\w -]+\.[a-z][a-z0-9]{1,3})$", unquote(re.split("[?#]", rest)[0]))
+    return host[0], name[1] if name else ""
+
+
 def _locate_stream(url: str, scheme: str, address: str) -> Location:
-    label = f"{scheme}://{address}"
+    host, name = _public_parts(address)
+    label = f"{scheme}://{host}/{name}".rstrip("/")
     if scheme not in STREAM_SCHEMES:
         raise RefusedError(f"{label}: streams must be one of {', '.join(STREAM_SCHEMES)}")
     options = {"protocol_whitelist": ",".join([*STREAM_SCHEMES, "tls", "crypto", "httpproxy"])}
@@ -97,8 +108,7 @@ def _locate_stream(url: str, scheme: str, address: str) -> Location:
         options["rtsp_flags"] = "prefer_tcp"
     if scheme == "udp":
         options["overrun_nonfatal"] = "1"
-    stem = re.sub(r"[^\w.-]+", "_", Path(unquote(address.partition("/")[2])).stem).strip("._") or "stream"
-    return Location(label, stem, scheme + url[len(scheme) :], options=options, live=True)
+    return Location(label, Path(name).stem or "stream", scheme + url[len(scheme) :], options=options, live=True)
 
 
 def _locate_sequence(name: str, sequence: Sequence, options: dict[str, str]) -> Location:

@@ -3,47 +3,22 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
 import av
-from av.stream import Disposition
-from av.video.stream import VideoStream
 
 from focustrack.errors import DamagedInputError, RefusedError
 from focustrack.model import Frame
-from focustrack.pixels import Size
+from focustrack.sources import probing
+from focustrack.sources.clip import Clip
 from focustrack.sources.clock import advancing
 from focustrack.sources.decoding import Decoded, Decoder
-from focustrack.sources.location import MAX_VIDEO_PIXELS, RAW_ADVICE, STREAM_TIMEOUT, Location
-from focustrack.sources.yuv import ColourTags, Orientation, VideoPixels
+from focustrack.sources.location import MAX_VIDEO_PIXELS, STREAM_TIMEOUT, Location
+from focustrack.sources.yuv import Orientation, VideoPixels
 from focustrack.timecode import Timecode, position_in_seconds
 
 SLACK = 1e-4  # seconds, for positions typed with few decimals
-
-
-@dataclass(frozen=True)
-class Clip:
-    """What writers need to know about a source, or about the part of it that is read."""
-
-    location: Location
-    size: Size
-    rate: Fraction
-    time_base: Fraction
-    pixel_aspect: Fraction
-    tags: ColourTags  # of the pixels as they are analysed and drawn on
-    source_tags: ColourTags
-    timecode: Timecode  # of the first frame that is read
-    has_timecode: bool
-    first_time: float
-    zero: float  # the frame time that becomes 0 in video outputs
-    sound_zero: float  # the same moment on the clock of the sound packets
-    sound: tuple[av.AudioStream, ...]
-    expected_frames: int | None
-
-    def timecode_at(self, time: float) -> Timecode:
-        return self.timecode.after(time - self.first_time)
 
 
 class VideoSource:
@@ -56,16 +31,16 @@ class VideoSource:
         end: str | float | None = None,
         *,
         sound: bool = False,
-        threads: int = 0,
+        threads: int | None = None,
         low_delay: bool = False,
         timeout: float = STREAM_TIMEOUT,
     ) -> None:
         self._location = location
         self._container = location.open(timeout)
         try:
-            self._stream = self._choose_stream()
+            self._stream = probing.choose_stream(self._container, location.label)
             self._stream.codec_context.thread_type = "SLICE" if low_delay else "AUTO"
-            self._stream.codec_context.thread_count = threads
+            self._stream.codec_context.thread_count = threads or probing.decode_threads(self._stream)
             self._stream.codec_context.options = {"max_pixels": str(MAX_VIDEO_PIXELS)}
             self.clip = self._begin(start, end, sound)
         except BaseException:
@@ -93,7 +68,9 @@ class VideoSource:
                 length = 1 / self.clip.rate
             yield Frame(VideoPixels(decoded.frame, self._orientation, self._stored_size), index, time, float(length))
         else:
-            if self._is_cut_short() and not self._decoder.damage:
+            if not self._decoder.damage and probing.is_cut_short(
+                self._container, self._stream, self._decoder.read_until
+            ):
                 raise DamagedInputError(f"{self._location.label} is cut short: it ends at {self._where(time)}")
         if damage := self._decoder.damage:
             where = self._where(max(0.0, damage[0] - float(self._origin)))
@@ -112,33 +89,15 @@ class VideoSource:
     def _where(self, time: float) -> str:
         return f"{time:.2f} s ({self.clip.timecode_at(time)})"
 
-    def _choose_stream(self) -> VideoStream:
-        label = self._location.label
-        videos = [s for s in self._container.streams.video if not s.disposition & Disposition.attached_pic]
-        if not videos:
-            content = "is audio only" if self._container.streams.audio else "holds no video"
-            raise RefusedError(f"{label} {content}: there is no picture to look at")
-        best = self._container.streams.best("video")
-        stream = best if best in videos and isinstance(best, VideoStream) else videos[0]
-        codec = stream.codec_context
-        if codec is None:
-            raise RefusedError(f"{label} is in a codec that cannot be decoded, such as camera RAW; transcode it")
-        if codec.name == "prores_raw" or (codec.format and codec.format.is_bayer):
-            raise RefusedError(f"{label} {RAW_ADVICE}")
-        if codec.width * codec.height > MAX_VIDEO_PIXELS or max(codec.width, codec.height) > 16384:
-            raise RefusedError(f"{label} is {codec.width}x{codec.height}, over the limit of 8K video")
-        return stream
-
     def _begin(self, start: str | float | None, end: str | float | None, with_sound: bool) -> Clip:
         container, stream, label = self._container, self._stream, self._location.label
-        rate, time_base = _nominal_rate(stream), Fraction(stream.time_base or Fraction(1, 90000))
+        rate, time_base = probing.nominal_rate(stream), Fraction(stream.time_base or Fraction(1, 90000))
         began = (stream.start_time or 0) * time_base
         # A broadcast clock starts anywhere, but a late start in MP4 or MKV is part of the edit.
-        arbitrary = bool(container.format.flags & av.format.Flags.ts_discont.value) or began < 0
+        arbitrary = av.format.Flags.ts_discont in av.format.Flags(container.format.flags) or began < 0
         arbitrary |= self._location.live and not container.duration
         self._origin = began if arbitrary else Fraction(0)
-        label_text = next((m["timecode"] for m in _all_metadata(container, stream) if "timecode" in m), "")
-        tagged = Timecode.parse(label_text, rate)
+        tagged = probing.start_timecode(container, stream, rate)
         timecode, opening = tagged or Timecode(rate), float(began - self._origin)
         begin = position_in_seconds(start, timecode, opening) if start is not None else 0.0
         self._end = position_in_seconds(end, timecode, opening) if end is not None else math.inf
@@ -154,14 +113,16 @@ class VideoSource:
         if not opening_frames:
             raise RefusedError(f"{label}: no frame can be decoded; it is damaged, or over the limit of 8K video")
         first = opening_frames[0].frame
-        if _shows_every_other(opening_frames, rate) and not tagged:
+        if probing.shows_every_other(opening_frames, rate) and not tagged:
             rate /= 2
             timecode = Timecode(rate)
         self._orientation, self._stored_size = Orientation.of(first), (first.width, first.height)
         pixels = VideoPixels(first, self._orientation, self._stored_size)
         if (arbitrary or self._decoder.stores_no_times) and not self._decoder.skipped:
             self._origin = opening_frames[0].stamp or Fraction(0)
-        timed = enumerate(self._times(itertools.chain(iter(opening_frames), frames), rate, time_base), self._decoder.skipped)
+        timed = enumerate(
+            self._times(itertools.chain(iter(opening_frames), frames), rate, time_base), self._decoder.skipped
+        )
         wanted = next((item for item in timed if item[1][0] >= begin - SLACK), None)
         if wanted is None or wanted[1][0] >= self._end - SLACK:
             raise RefusedError(f"{label} has no frame from {start or 0} to {end or 'its end'}")
@@ -188,9 +149,7 @@ class VideoSource:
             round(remaining * rate) if remaining > 0 else None,
         )
 
-    def _times(
-        self, frames: Iterator[Decoded], rate: Fraction, time_base: Fraction
-    ) -> Iterator[tuple[float, Decoded]]:
+    def _times(self, frames: Iterator[Decoded], rate: Fraction, time_base: Fraction) -> Iterator[tuple[float, Decoded]]:
         # Matroska rounds times to milliseconds; the exact rate is put back.
         rounded = time_base == Fraction(1, 1000)
         grid: Fraction | None = None
@@ -201,42 +160,3 @@ class VideoSource:
                 exact = grid + round((time - grid) * rate) / rate
                 time = exact if abs(exact - time) <= time_base * Fraction(3, 4) else time
             yield float(time), frame
-
-    def _is_cut_short(self) -> bool:
-        container, stream = self._container, self._stream
-        names, entries = container.format.name.split(","), stream.index_entries
-        if "mov" in names and len(entries) and container.size > 0:
-            return entries[len(entries) - 1].pos + entries[len(entries) - 1].size > container.size
-        if "mpegts" in names and self._location.files and container.size > 0:
-            return all(container.size % packet_size for packet_size in (188, 192, 204))
-        if "matroska" in names and (length := stream.metadata.get("DURATION")):
-            declared = position_in_seconds(length, self.clip.timecode, 0)
-        elif "avi" in names and stream.frames < 2**30:
-            declared = float(stream.frames * self.clip.time_base)
-        elif {"matroska", "mov", "mxf", "flv"} & set(names):
-            declared = (container.duration or 0) / av.time_base
-        else:
-            return False
-        return self._decoder.read_until < declared - max(0.25, 3 / self.clip.rate)
-
-
-def _all_metadata(container: av.container.InputContainer, stream: VideoStream) -> list[dict[str, str]]:
-    owners = [stream, container, *container.streams]
-    return [{key.lower(): value for key, value in owner.metadata.items()} for owner in owners]  # type: ignore[attr-defined]
-
-
-def _shows_every_other(frames: list[Decoded], rate: Fraction) -> bool:
-    """Whether `rate` is really that of the fields, as some H.264 streams declare it."""
-    stamps = [frame.stamp for frame in frames if frame.stamp is not None]
-    return len(stamps) > 3 and all(abs((b - a) * rate - 2) < 0.1 for a, b in itertools.pairwise(stamps))
-
-
-def _nominal_rate(stream: VideoStream) -> Fraction:
-    """Containers also report their clock's resolution, or the field rate, as a frame rate."""
-    guessed, average = (Fraction(rate or 0) for rate in (stream.guessed_rate, stream.average_rate))
-    if 0 < guessed <= 480 and not (average and abs(guessed / average - 2) < 0.01):
-        return guessed
-    for rate in (average, Fraction(stream.codec_context.framerate or 0)):
-        if 0 < rate < 1000:
-            return rate.limit_denominator(1001)
-    return Fraction(25)

@@ -98,10 +98,7 @@ class VideoPixels(YuvPixels):
 
     def __init__(self, frame: av.VideoFrame, orientation: Orientation, stored_size: Size) -> None:
         self._is_rgb = frame.format.is_rgb or frame.format.has_palette
-        if self._is_rgb:
-            tags = ColourTags()
-        else:
-            tags = ColourTags(frame.colorspace, frame.color_primaries, frame.color_trc)
+        tags = ColourTags() if self._is_rgb else ColourTags(frame.colorspace, frame.color_primaries, frame.color_trc)
         matrix = _ALIASES.get(tags.matrix, tags.matrix)
         if matrix not in _RED_AND_BLUE:
             tags = tags._replace(matrix=UNSPECIFIED)

@@ -1,7 +1,7 @@
 """How the picture moved since the last frame."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache, cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ def pixel_grid(size: Size) -> np.ndarray:
 
 
 def sample(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    return cv2.remap(values, positions, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(values, positions, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,7 +74,9 @@ class RegionTracker:
         inside = mask.view(np.uint8)
         size = min(picture.width, 2 * rgb.shape[1]), min(picture.height, 2 * rgb.shape[0])
         small = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        _, labels, stats, centres = cv2.connectedComponentsWithStatsWithAlgorithm(small, 8, cv2.CV_16U, cv2.CCL_SPAGHETTI)
+        _, labels, stats, centres = cv2.connectedComponentsWithStatsWithAlgorithm(
+            small, 8, cv2.CV_16U, cv2.CCL_SPAGHETTI
+        )
         areas = stats[1:, cv2.CC_STAT_AREA]
         order = [int(i) + 1 for i in np.argsort(-areas)[:MOST_TRACKS] if areas[i] >= 5e-4 * small.size]
         thumbnail = cv2.resize(labels, size_of(rgb), interpolation=cv2.INTER_NEAREST_EXACT)

@@ -16,7 +16,7 @@ def default_soft_above(size: Size) -> float:
 
 class StateJudge:
     def __init__(self, soft_above: float) -> None:
-        self.soft_above = soft_above
+        self._soft_above = soft_above
         self._fault: State | None = None
         self._contested_for = math.inf
         self._deep_chance: float | None = None
@@ -24,7 +24,7 @@ class StateJudge:
 
     def fault(self, blur: float | None, featureless: bool, elapsed: float) -> State | None:
         """`SOFT` or `BLANK`, or None where something is in focus."""
-        limit = self.soft_above * (0.9 if self._fault is State.SOFT else 1)
+        limit = self._soft_above * (0.9 if self._fault is State.SOFT else 1)
         if featureless:
             seen: State | None = State.BLANK
         else:

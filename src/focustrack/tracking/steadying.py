@@ -26,7 +26,7 @@ def _sharpness(pixels: Pixels) -> np.ndarray:
     detail = cv2.convertScaleAbs(cv2.Laplacian(small, cv2.CV_16S), alpha=2)
     coarse = resize(detail, (small.shape[1] // 8, small.shape[0] // 8)).astype(np.float32)
     contrast = float(cv2.meanStdDev(pixels.half_luma)[1][0, 0]) + 4
-    return cv2.log(cv2.blur(coarse, (3, 3)) / contrast + 0.1)
+    return np.log(cv2.blur(coarse, (3, 3)) / contrast + 0.1)
 
 
 class Steadier:

@@ -13,7 +13,7 @@ from av.video.reformatter import ColorRange
 from focustrack.errors import RefusedError, reason
 from focustrack.model import Frame
 from focustrack.pixels import resize, size_of
-from focustrack.sources.video import Clip
+from focustrack.sources.clip import Clip
 from focustrack.sources.yuv import ColourTags, planes_of
 from focustrack.writers.sound import SoundTrack
 

@@ -11,7 +11,7 @@ from focustrack.errors import RefusedError
 from focustrack.render.matte import Matte
 from focustrack.render.views import Look
 from focustrack.sequences import Sequence
-from focustrack.sources.video import Clip
+from focustrack.sources.clip import Clip
 from focustrack.writers.base import Tracked, Writer
 from focustrack.writers.data import DATA_SUFFIXES, DataWriter
 from focustrack.writers.pictures import OVERLAY_H264, CutoutMovie, MaskMovie, OverlayMovie, PngSequence

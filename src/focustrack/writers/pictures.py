@@ -10,7 +10,7 @@ from focustrack.render.matte import Matte
 from focustrack.render.pictures import png
 from focustrack.render.views import Look, Painter
 from focustrack.sequences import Sequence
-from focustrack.sources.video import Clip
+from focustrack.sources.clip import Clip
 from focustrack.sources.yuv import ColourTags, VideoPixels
 from focustrack.writers.base import Tracked
 from focustrack.writers.movie import Codec, Movie, h264

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -43,6 +43,7 @@ class Staging:
         self._inputs = {file_identity(path) for path in inputs if path.exists()}
         self._overwrite = overwrite
         self._workshops: dict[Path, Path] = {}  # final folder to the hidden one inside it
+        self._folders = ExitStack()
         self._claimed: set[Path] = set()
         self._sequences: list[Sequence] = []
 
@@ -70,13 +71,14 @@ class Staging:
         return self._workshop(final.parent) / final.name
 
     def sequence(self, sequence: Sequence) -> Sequence:
-        """The same for numbered pictures. They replace the whole of an earlier sequence of that name."""
+        """The same for numbered pictures, whose folder is made if need be. They replace a whole earlier sequence."""
         final = Sequence(sequence.folder.resolve(), sequence.prefix, sequence.digits, sequence.suffix)
         for path in sequence.existing().values():
             self.check(path)
         if any((final.folder, final.prefix) == (other.folder, other.prefix) for other in self._sequences):
             raise RefusedError(f"{sequence.path(0)} is named as two outputs")
         self._sequences.append(final)
+        self._folders.enter_context(new_folder(final.folder))
         return Sequence(self._workshop(final.folder), final.prefix, final.digits, final.suffix)
 
     def _workshop(self, folder: Path) -> Path:
@@ -97,6 +99,7 @@ class Staging:
             self._publish()
         for workshop in self._workshops.values():
             shutil.rmtree(workshop, ignore_errors=True)
+        self._folders.close()
 
     def _publish(self) -> None:
         moves = {made: folder / made.name for folder, shop in self._workshops.items() for made in shop.iterdir()}
