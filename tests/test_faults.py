@@ -71,6 +71,7 @@ def test_raw_inside_a_mov():
         (["--mask", "clip.mp4", "--overwrite"], "is the input"),
         (["--mask", "soft_link.mp4", "--overwrite"], "is the input"),
         (["--mask", "hard_link.mp4", "--overwrite"], "is the input"),
+        (["--overlay", "a.mp4", "--overlay", "b.mkv"], "only once"),
         (["--method", "magic"], "magic"),
         (["--feather", "nan"], "--feather"),
     ],

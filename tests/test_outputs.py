@@ -128,6 +128,15 @@ def test_sound_stays_with_its_picture(name, codec, output):
         assert (flash, beep_time(output)) == pytest.approx((1.6 - start, 1.6 - start), abs=0.025)
 
 
+def test_sound_has_not_drifted_after_ten_minutes():
+    rate, black = Fraction(24000, 1001), np.zeros((16, 16, 3), np.uint8)
+    flash = float(14390 / rate)
+    write_video("long.mov", [black] * 14390 + [black + 255] * 10, rate=rate, sound=("pcm_s16le", beep(601, flash)))
+    succeed("run", "long.mov", "--overlay", "o.mp4", "--style", "peaking")
+    times, frames = decoded("o.mp4")
+    assert (times[np.argmax([frame.mean() > 127 for frame in frames])], beep_time("o.mp4")) == pytest.approx((flash, flash), abs=0.005)
+
+
 @pytest.mark.parametrize("tags", [{"colorspace": 1}, {"colorspace": 6}, {"colorspace": 1, "color_range": 2}, {}])
 def test_overlays_keep_the_colours(tags):
     write_video("green.mp4", [np.full((180, 320, 3), (20, 200, 60), np.uint8)] * 2, **tags)

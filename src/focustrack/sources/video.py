@@ -64,7 +64,7 @@ class VideoSource:
                 self._decoder.read_sound_until(time + float(self._origin))
                 break
             length = decoded.duration or 1 / self.clip.rate
-            if abs(length - 1 / self.clip.rate) <= Fraction(1, 1000):
+            if length <= 1 / self.clip.rate + Fraction(1, 1000):  # rounded, or that of a field
                 length = 1 / self.clip.rate
             yield Frame(VideoPixels(decoded.frame, self._orientation, self._stored_size), index, time, float(length))
         else:

@@ -45,6 +45,8 @@ class Outputs:
 
     def reserve(self, staging: Staging) -> list[tuple[str, Path | Sequence]]:
         """Check every name, and give the place where each output is written meanwhile."""
+        if [kind for kind, _ in self.named].count("overlay") > 1:
+            raise RefusedError("--overlay can be given only once")
         places: list[tuple[str, Path | Sequence]] = []
         for kind, path in self.named:
             suffix = path.suffix.lower()

@@ -26,7 +26,7 @@ class SoundTrack:
         self._waiting: deque[av.Packet] = deque()
         self._last: int | None = None
         self._next = 0
-        self._copy = self._decoder.codec.canonical_name in COPIED[container.format.name]
+        self._copy = self._decoder.codec.canonical_name in COPIED[container.format.name] and self._decoder.rate >= 16000
         self._shape: tuple[str, str, int] | None = None
         # An edit list hides sound before the first frame; Matroska would delay the picture instead.
         self._can_start_early = container.format.name != "matroska"
