@@ -21,7 +21,7 @@ class NoCue(GuidedSegmenter):
 class NoEm(GuidedSegmenter):
     """No block is preferred, so colours are learned from the cue's own mask."""
 
-    def split(self, cue: np.ndarray, bands: np.ndarray) -> Blocks:
+    def split(self, cue: np.ndarray, energy: np.ndarray) -> Blocks:
         labels = np.zeros((2, 2))
         return Blocks(labels, labels, labels, np.full((2, 2, 3), 1 / 3), 0.0)
 
@@ -29,13 +29,13 @@ class NoEm(GuidedSegmenter):
 class NoRefinement(GuidedSegmenter):
     """The EM's sharp blocks are kept whole, and the cue decides the uncertain ones."""
 
-    def settle(self, cue: np.ndarray, blocks: Blocks, rgb: np.ndarray, bands: np.ndarray) -> np.ndarray:
+    def settle(self, cue: np.ndarray, blocks: Blocks, rgb: np.ndarray) -> np.ndarray:
         _, uncertain, sharp = cv2.split(resize(blocks.support.astype(np.float32), size_of(cue)))
         return sharp + uncertain / (1 + np.exp(-cue))
 
 
 class NetworkAlone(NoEm):
-    def settle(self, cue: np.ndarray, blocks: Blocks, rgb: np.ndarray, bands: np.ndarray) -> np.ndarray:
+    def settle(self, cue: np.ndarray, blocks: Blocks, rgb: np.ndarray) -> np.ndarray:
         return 1 / (1 + np.exp(-cue))
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def serving(talk):
+def serving(talk, tls=None):
     """Calls `talk(connection)` for each client, and gives the address."""
 
     class Handler(socketserver.StreamRequestHandler):
@@ -19,6 +19,8 @@ def serving(talk):
                 talk(self)
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.daemon_threads = True
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield f"127.0.0.1:{server.server_address[1]}"

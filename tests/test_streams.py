@@ -1,9 +1,11 @@
 import socket
+import ssl
 import threading
 import time
 from pathlib import Path
 
 import pytest
+import trustme
 from media import decoded, focustrack, records, refusal, shallow_pictures, succeed, write_video
 from servers import free_udp_port, http, packets, rtsp, serving
 
@@ -33,6 +35,18 @@ def test_a_refused_stream_does_not_show_the_password(form):
         message = refusal("run", "http://" + form.format(address))
     assert "403" in message
     assert "ter2" not in message
+
+
+def test_https_needs_a_trusted_certificate(stream, monkeypatch):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("localhost").configure_cert(tls)
+    authority.cert_pem.write_to_path("authority.pem")
+    with serving(http(stream), tls) as address:
+        url = f"https://{address.replace('127.0.0.1', 'localhost')}/a.ts"
+        refusal("run", url)
+        monkeypatch.setenv("SSL_CERT_FILE", "authority.pem")
+        succeed("run", url, "--data", "d.jsonl", "--end", "1")
+    assert len(records("d.jsonl")) == 25
 
 
 def test_rtsp(stream):

@@ -81,10 +81,10 @@ def measure_edges(pixels: Pixels, limit: int | None = None) -> Edges:
 def _strongest_edges(small: np.ndarray, limit: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Positions, and unit vectors from dark to bright."""
     dx, dy = cv2.spatialGradient(small)
-    strength = cv2.add(cv2.convertScaleAbs(dx, alpha=0.2), cv2.convertScaleAbs(dy, alpha=0.2))
-    strength[:3] = strength[-3:] = strength[:, :3] = strength[:, -3:] = 0
+    strength = cv2.add(cv2.convertScaleAbs(dx[::2], alpha=0.2), cv2.convertScaleAbs(dy[::2], alpha=0.2))
+    strength[:2] = strength[-1:] = strength[:, :3] = strength[:, -3:] = 0
     rows, columns = small.shape[0] // CELL, small.shape[1] // CELL
-    cells = strength[::2].reshape(rows, CELL // 2, columns, CELL).swapaxes(1, 2).reshape(rows * columns, -1)
+    cells = strength.reshape(rows, CELL // 2, columns, CELL).swapaxes(1, 2).reshape(rows * columns, -1)
     best = cells.argmax(axis=1)
     peak = cells[np.arange(len(best)), best].astype(np.int16)
     chosen = np.argsort(-peak, kind="stable")[: min(limit or len(peak), np.count_nonzero(peak))]
@@ -122,7 +122,7 @@ def _edge_widths(luma: np.ndarray, points: np.ndarray, across: np.ndarray, reach
     margin = reach // 2
     top = slopes[:, margin:-margin].argmax(axis=1) + margin
     peak = np.maximum(slopes[row, top], 1e-3)
-    low, after = slopes < peak[:, None] / 2, place > top[:, None]
+    low, after = slopes < peak[:, None] / 2, place > top.astype(np.int16)[:, None]
     right = (low & after).argmax(axis=1)
     left = 2 * reach - 1 - (low & ~after)[:, ::-1].argmax(axis=1)
     closed = (left < top) & (top < right)

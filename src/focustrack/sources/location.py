@@ -16,7 +16,7 @@ from focustrack.sequences import Sequence
 
 MAX_VIDEO_PIXELS = 8192 * 6224  # above every 8K format, open gate included
 STREAM_TIMEOUT = 10.0
-STREAM_SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "udp", "tcp", "srt", "rtp")
+STREAM_SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "udp", "tcp", "rtp")
 RAW_SUFFIXES = {".r3d", ".braw", ".ari", ".arx", ".crm", ".nev", ".cine", ".mlv", ".dng"}
 RAW_SUFFIXES |= {".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
 RAW_ADVICE = "is camera RAW, which cannot be decoded; export ProRes, DNxHR or TIFF from the maker's software"
@@ -104,6 +104,11 @@ def _locate_stream(url: str, scheme: str, address: str) -> Location:
     if scheme not in STREAM_SCHEMES:
         raise RefusedError(f"{label}: streams must be one of {', '.join(STREAM_SCHEMES)}")
     options = {"protocol_whitelist": ",".join([*STREAM_SCHEMES, "tls", "crypto", "httpproxy"])}
+    if scheme in ("https", "rtsps", "rtmps"):  # FFmpeg would hand a password to any certificate
+        import ssl
+
+        trusted = ssl.get_default_verify_paths().cafile
+        options |= {"tls_verify": "1"} | ({"ca_file": trusted} if trusted else {})
     if scheme.startswith("rtsp"):
         options["rtsp_flags"] = "prefer_tcp"
     if scheme == "udp":

@@ -85,7 +85,10 @@ class Movie:
         frame = self._frame
         frame.make_writable()  # copies only if the encoder still holds it
         for target, plane in zip(planes_of(frame), planes, strict=True):
-            target[:] = plane if isinstance(plane, int) else resize(plane, size_of(target))
+            if not isinstance(plane, int):
+                target[:] = resize(plane, size_of(target))
+            elif self._last_tick < 0:  # the frame is reused, so a constant plane is filled once
+                target[:] = plane
         start = source.time - self._clip.zero
         frame.pts = self._last_tick = max(round(start / self._tick), self._last_tick + 1)
         frame.time_base = self._tick
