@@ -134,7 +134,9 @@ def test_sound_has_not_drifted_after_ten_minutes():
     write_video("long.mov", [black] * 14390 + [black + 255] * 10, rate=rate, sound=("pcm_s16le", beep(601, flash)))
     succeed("run", "long.mov", "--overlay", "o.mp4", "--style", "peaking")
     times, frames = decoded("o.mp4")
-    assert (times[np.argmax([frame.mean() > 127 for frame in frames])], beep_time("o.mp4")) == pytest.approx((flash, flash), abs=0.005)
+    assert (times[np.argmax([frame.mean() > 127 for frame in frames])], beep_time("o.mp4")) == pytest.approx(
+        (flash, flash), abs=0.005
+    )
 
 
 @pytest.mark.parametrize("tags", [{"colorspace": 1}, {"colorspace": 6}, {"colorspace": 1, "color_range": 2}, {}])

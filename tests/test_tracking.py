@@ -100,6 +100,13 @@ def test_a_deep_letterboxed_shot_is_all_marked_but_its_bars():
     assert (focus.state, focus.mask[60:-60].all(), focus.mask.sum()) == ("deep", True, 512 * 512)
 
 
+def test_a_title_on_black_keeps_the_bars_of_its_film():
+    shot = np.pad(shallow_scene()[0][0], [(30, 30), (0, 0), (0, 0)])
+    title = cv2.putText(np.zeros_like(shot), "THE END", (90, 130), cv2.FONT_HERSHEY_SIMPLEX, 1, (255, 255, 255))
+    first, second = follow([shot, title])
+    assert (second.shot, second.picture) == (1, first.picture) == (1, (0, 30, 320, 180))
+
+
 def test_a_reading_that_hovers_at_the_threshold_does_not_flap():
     judge = StateJudge(soft_above=2.0)
     assert {judge.fault(blur, False, 0.04) for blur in [1.9, 2.1] * 20} == {None}

@@ -13,6 +13,7 @@ from focustrack.review.events import Event, Timeline, soft_events
 from focustrack.review.racks import RackFinder
 from focustrack.review.stills import MOST_MOMENTS, Still, StillPicker
 from focustrack.sources.clip import Clip
+from focustrack.tracking.state import default_soft_above
 from focustrack.writers.base import Tracked
 
 
@@ -54,7 +55,7 @@ class Reviewer:
     def write(self, tracked: Tracked) -> None:
         frame, focus = tracked.frame, tracked.focus
         blur = math.nan if focus.state is State.BLANK else focus.blur or math.inf
-        if focus.state is State.SOFT and blur < 0.7 * self._soft_above:
+        if focus.state is State.SOFT and blur < 0.7 * min(self._soft_above, default_soft_above(self._clip.size)):
             blur = math.inf  # the method found nothing in focus, so those edges were artefacts
         contrast = float(cv2.meanStdDev(frame.pixels.working_luma)[1][0, 0])
         shallow = focus.state is State.SHALLOW and focus.regions

@@ -8,6 +8,7 @@ from focustrack.model import Frame
 from focustrack.pixels import fit, resize, size_of
 from focustrack.segmenters import morphology
 from focustrack.segmenters.base import Segmentation
+from focustrack.segmenters.colour import settle_by_colour
 from focustrack.segmenters.dbscan import dbscan
 
 SCORING_SIDE, CLUSTERING_SIDE = 640, 400
@@ -117,10 +118,13 @@ class DensitySegmenter:
         scored = cv2.dilate(members.astype(np.uint8), morphology.disc(3))
         mask = relevant_regions(regions, scored).astype(np.uint8)
         mask = morphology.fill_holes(morphology.close(mask, 3), 0.1 * mask.size)
+        rgb = frame.pixels.small_rgb(fit(size, 160))
+        score = settle_by_colour(resize(mask.astype(np.float32), size_of(rgb)), rgb, doubt=3, colour_weight=0.18)
         stages = {
             "deviation scores": scores,
             "clusters": members,
             "hulls": approximate,
             "colour regions": regions * 97 % 251,
+            "relevant regions": mask,
         }
-        return Segmentation(mask.astype(np.float32), 0.0, chance_of_deep(frame.pixels), 0.2, stages)
+        return Segmentation(score, 0.0, chance_of_deep(frame.pixels), 0.2, stages)

@@ -10,7 +10,7 @@ from focustrack.model import Frame
 from focustrack.pixels import size_of, working_size
 from focustrack.segmenters import morphology
 from focustrack.segmenters.base import Segmentation
-from focustrack.segmenters.colour import colour_log_odds, spread_within_edges
+from focustrack.segmenters.colour import settle_by_colour
 from focustrack.segmenters.ensemble_em import BACKGROUND, MEMBERS, BlockClassifier, Blocks
 
 SIDE = 520
@@ -66,11 +66,6 @@ class EnsembleSegmenter:
     def segment(self, frame: Frame) -> Segmentation:
         blocks, dog, detail = self.find_detail(frame)
         shape = enclose(detail)
-        score = cv2.GaussianBlur(shape.astype(np.float32), (0, 0), 3)
-        rgb = frame.pixels.small_rgb(size_of(detail))
-        # Smooth skin and cloth hold no detail, but share their colour with the parts that do.
-        score += 0.25 * colour_log_odds(rgb, score, 1 - score).clip(-3, 3) - 0.07
-        for radius in (8, 4):
-            score = spread_within_edges(score, rgb, radius, colour_sigma=12)
+        score = settle_by_colour(shape, frame.pixels.small_rgb(size_of(detail)), doubt=5, colour_weight=0.28)
         stages = {**blocks.stages(), "DOG": dog, "above threshold": detail, "morphology": shape}
-        return Segmentation(score.clip(0, 1), blocks.iterations, chance_of_deep(frame.pixels), 0.12, stages)
+        return Segmentation(score, blocks.iterations, chance_of_deep(frame.pixels), 0.12, stages)

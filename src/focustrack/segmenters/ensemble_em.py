@@ -11,7 +11,7 @@ BACKGROUND, UNCERTAIN, SHARP = range(3)
 MEMBERS = 10
 TOLERANCE = 3e-4
 COLD_ITERATIONS, WARM_ITERATIONS = 40, 2
-STALE_GAIN = 0.7  # nats a block; a model that loses this much no longer explains the frame
+STALE_GAIN = 0.9  # nats a block; a model that loses this much no longer explains the frame
 
 
 class Ensemble:

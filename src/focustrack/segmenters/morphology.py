@@ -30,7 +30,7 @@ def fill_holes(mask: np.ndarray, most_area: float) -> np.ndarray:
     return (fill | (np.arange(count) == 0)).astype(np.uint8).take(labels)
 
 
-def tidy(score: np.ndarray, least_share: float = 0.0015) -> None:
+def tidy(score: np.ndarray, least_share: float = 0.003) -> None:
     """Turn over, in place, the islands and holes of a score map that are smaller than `least_share` of it."""
     inside = (score > 0.5).view(np.uint8)
     outlines, _ = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)

@@ -31,6 +31,6 @@ class CutDetector:
     def is_cut(self, motion: Motion, elapsed: float) -> bool:
         change = layout_change(motion)
         # Fast action changes the layout on every frame; a cut stands out from the frames before it.
-        cut = change > min(0.22 + 2.5 * self._usual, 0.38 + 1.2 * self._usual)
+        cut = change > min(0.23 + 3 * self._usual, 0.38 + 1.2 * self._usual)
         self._usual = max(change, self._usual * float(np.exp(-elapsed / 0.1)))
         return cut

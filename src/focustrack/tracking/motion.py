@@ -9,6 +9,9 @@ import numpy as np
 from focustrack.pixels import Pixels, Size, resize, size_of
 
 
+MOST_ERROR = 9.0  # grey levels, in a view whose deviation is 48
+
+
 @lru_cache(maxsize=8)
 def pixel_grid(size: Size) -> np.ndarray:
     return np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
@@ -43,12 +46,17 @@ class Motion:
         return cv2.absdiff(self.predicted, self.now)
 
 
+def _flow_solver(patch_stride: int, iterations: int) -> cv2.DISOpticalFlow:
+    solver = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    solver.setFinestScale(1)
+    solver.setPatchStride(patch_stride)
+    solver.setGradientDescentIterations(iterations)
+    return solver
+
+
 class MotionEstimator:
     def __init__(self) -> None:
-        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._flow.setFinestScale(1)
-        self._flow.setPatchStride(6)
-        self._flow.setGradientDescentIterations(6)
+        self._solvers = _flow_solver(6, 6), _flow_solver(4, 8)
         self._before: np.ndarray | None = None
 
     def update(self, pixels: Pixels) -> Motion | None:
@@ -61,4 +69,8 @@ class MotionEstimator:
         before, self._before = self._before, view
         if before is None:
             return None
-        return Motion(before, view, self._flow.calc(view, before, None))  # type: ignore[call-overload]
+        for solver in self._solvers:  # the slower one only where the quick one fails, in fast action
+            motion = Motion(before, view, solver.calc(view, before, None))  # type: ignore[call-overload]
+            if cv2.mean(motion.error)[0] < MOST_ERROR:
+                break
+        return motion

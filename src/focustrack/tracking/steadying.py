@@ -60,7 +60,7 @@ class Steadier:
         self._slip += tear / 2 + miss / 10
 
     def needs_segmenting(self, reuse_for: float) -> bool:
-        if self._age >= reuse_for - 1e-6:
+        if self._age >= (reuse_for if self._blends else min(reuse_for, LEAST_GAP_SECONDS)) - 1e-6:
             return True
         refocused = float(self._refocus.mean())
         if self._age < (LEAST_GAP_SECONDS if refocused < 0.8 else 0):
@@ -75,4 +75,6 @@ class Steadier:
         doubt = cv2.blur(self._slip + self._refocus, (3, 3)) + 3 * float(self._refocus.mean())
         weight = cv2.resize(kept * cv2.exp(-doubt), size_of(score))
         old = self.score + HOLD * np.sign(self.score - 0.5)
+        if self._refocus.mean() > 0.06:  # a mask from the middle of a pull is not worth remembering
+            self._blends = 0
         self._anchor((score + weight * (old - score)).clip(0, 1))

@@ -82,16 +82,18 @@ class Tracker:
         return self._soft_above or default_soft_above(size)
 
     def _follow(self, frame: Frame, elapsed: float) -> Focus:
+        known = None
         if self._shot and frame.pixels.size == self._size:
+            known = self._shot.picture
             inside, motion = self._shot.see(frame)
             if motion and not self._cuts.is_cut(motion, elapsed):
-                picture = find_picture(frame.pixels.luma, self._shot.picture)
-                if picture == self._shot.picture:
+                picture = find_picture(frame.pixels.luma, known)
+                if picture == known:
                     return self._shot.focus(inside, motion, elapsed)
                 return self._begin(frame, picture, elapsed)  # bars that show only after a fade-in
         self._size, self._cuts = frame.pixels.size, CutDetector()
         self._shot_number += 1
-        return self._begin(frame, find_picture(frame.pixels.luma), elapsed)
+        return self._begin(frame, find_picture(frame.pixels.luma, known, new_shot=True), elapsed)
 
     def _begin(self, frame: Frame, picture: Box, elapsed: float) -> Focus:
         soft_above = self.soft_above(self._size)
