@@ -19,7 +19,7 @@ from focustrack.writers.pictures import OVERLAY_H264
 
 FOCUSTRACK = (sys.executable, "-m", "focustrack")
 FFMPEG = ("ffmpeg", "-v", "error", "-nostdin", "-y")
-TRANSCODE = ("-preset", OVERLAY_H264["preset"], "-crf", OVERLAY_H264["crf"], "-bf", "0", "transcoded.mp4")
+TRANSCODE = (*(word for name, value in OVERLAY_H264.items() for word in (f"-{name}", value)), "-bf", "0", "out.mp4")
 MASK_AND_DATA = ("--mask", "m.mp4", "--data", "d.jsonl")
 TRACK = "import sys, focustrack\nfor _ in focustrack.track(*sys.argv[1:]): pass"
 SEGMENT = (
@@ -127,7 +127,7 @@ class Sections:
 
     def photos(self) -> None:
         photos = sorted(self.photo_folder.iterdir())
-        few, more = (timed(sys.executable, "-c", BLUR_DETECTOR, *photos[:count])[0] for count in (1, 5))
+        few, more = (timed(sys.executable, "-W", "ignore", "-c", BLUR_DETECTOR, *photos[:count])[0] for count in (1, 5))
         report("--help", 1, timed(*FOCUSTRACK, "--help"))
         segment = (*FOCUSTRACK, "segment", "--quiet", "--overwrite", "--out", "masks")
         report("one photo", 1, timed(*segment, photos[0]), blur_detector=few)

@@ -14,6 +14,9 @@ WORKING_SIDE = 330
 MAX_PHOTO_PIXELS = 128_000_000
 MAX_SIDE = 32_000  # OpenCV's remap addresses pixels with 16 bits
 
+# Freeing one large block makes glibc keep its heap, so that each picture does not fault in new pages.
+np.empty(30_000_000, np.uint8)
+
 
 class Box(NamedTuple):
     x: int

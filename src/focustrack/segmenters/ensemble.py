@@ -66,6 +66,6 @@ class EnsembleSegmenter:
     def segment(self, frame: Frame) -> Segmentation:
         blocks, dog, detail = self.find_detail(frame)
         shape = enclose(detail)
-        score = settle_by_colour(shape, frame.pixels.small_rgb(size_of(detail)), doubt=5, colour_weight=0.28)
+        score = settle_by_colour(shape, frame.pixels.small_rgb(size_of(detail)), doubt=6, colour_weight=0.28)
         stages = {**blocks.stages(), "DOG": dog, "above threshold": detail, "morphology": shape}
         return Segmentation(score, blocks.iterations, chance_of_deep(frame.pixels), 0.12, stages)

@@ -12,7 +12,7 @@ COVARIANCE_FLOOR = 0.01  # few or identical blocks would let a class collapse
 
 
 def monomials(points: np.ndarray) -> np.ndarray:
-    x, y = points.T.astype(np.float64)
+    x, y = points.T.astype(np.float32)
     return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y])
 
 
@@ -24,15 +24,17 @@ def expect(batch: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray
     along_x, along_y = a * x + b * y, b * x + c * y
     constant = np.log(weight / (2 * np.pi * np.sqrt(determinant))) - (along_x * x + along_y * y) / 2
     factors = np.array([constant, along_x, along_y, -a / 2, -b, -c / 2]).T
-    log_joint = (factors @ terms).astype(np.float32).reshape(len(batch), CLASSES, -1)
-    top = log_joint.max(axis=1, keepdims=True)
-    joint = np.exp(np.maximum(log_joint - top, -40))  # denormal numbers are slow
+    joint = (factors.astype(np.float32) @ terms).reshape(len(batch), CLASSES, -1)
+    top = joint.max(axis=1, keepdims=True)
+    joint -= top
+    np.exp(np.maximum(joint, -40, out=joint), out=joint)  # denormal numbers are slow
     total = joint.sum(axis=1, keepdims=True)
-    return joint / total, (np.log(total) + top).mean(axis=(1, 2))
+    joint /= total
+    return joint, (np.log(total) + top).sum(axis=(1, 2)) / terms.shape[1]
 
 
 def maximise(posteriors: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    sums = (posteriors.reshape(-1, terms.shape[1]) + 1e-9) @ terms.T
+    sums = ((posteriors.reshape(-1, terms.shape[1]) + 1e-9) @ terms.T).astype(np.float64)
     _, x, y, xx, xy, yy = (sums / sums[:, :1]).T
     covariance = xx - x * x + COVARIANCE_FLOOR, xy - x * y, yy - y * y + COVARIANCE_FLOOR
     return np.array([sums[:, 0] / terms.shape[1], x, y, *covariance]).T.reshape(-1, CLASSES, 6)

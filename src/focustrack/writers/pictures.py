@@ -17,7 +17,7 @@ from focustrack.writers.movie import Codec, Movie, h264
 
 # A fixed quantiser spares x264 its look-ahead, and a low one keeps black and white clean.
 MASK_H264 = {"preset": "ultrafast", "qp": "14", "g": "120"}
-OVERLAY_H264 = {"preset": "superfast", "crf": "20"}
+OVERLAY_H264 = {"preset": "superfast", "crf": "20", "x264-params": "partitions=none:subme=0:weightp=0"}
 LOSSLESS = Codec("ffv1", "gray", {"g": "1", "level": "3"})
 
 
