@@ -63,7 +63,11 @@ def test_a_fast_subject_is_not_trailed_and_keeps_its_id():
     runner = Subject(photo("astronaut"), 0.0, (0.2, 0.5), (0.25, 0.7), velocity=(0.4, 0.0))
     pictures, truths = zip(*render([Shot(photo("coffee"), 1.4, [runner], [(0, 0.0)])]), strict=True)
     results = follow(pictures)
-    assert np.mean([iou(focus.mask, truth) for focus, truth in zip(results, truths, strict=True)]) > 0.92
+    steadied, fresh = (
+        np.mean([iou(focus.mask, truth) for focus, truth in zip(masks, truths, strict=True)])
+        for masks in (results, follow(pictures, steady=False))
+    )
+    assert steadied > max(0.9, fresh - 0.02)
     assert len(main_ids(results)) == 1
 
 

@@ -32,6 +32,9 @@ def fine_excess(grey: np.ndarray, cell: int) -> np.ndarray:
     """For each cell, from -1 to 1: fine detail beyond what its coarser detail would give when blurred."""
     fine = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.6)
     coarse = cv2.GaussianBlur(fine, (7, 7), 1.0)
-    excess: np.ndarray = np.abs(cv2.Laplacian(fine, -1)) - 1.5 * np.abs(cv2.Laplacian(coarse, -1))
-    excess = cv2.GaussianBlur(resize(excess, (grey.shape[1] // cell, grey.shape[0] // cell)), (0, 0), 1.5)
+    grid = grey.shape[1] // cell, grey.shape[0] // cell
+    fine, coarse = (cv2.GaussianBlur(resize(np.abs(cv2.Laplacian(x, -1)), grid), (0, 0), 1.5) for x in (fine, coarse))
+    # Where even the sharpest part is a little soft, less is asked.
+    best = float(np.quantile((fine / (coarse + 0.05))[coarse >= np.quantile(coarse, 0.8)], 0.9))
+    excess = fine - min(1.5, max(1.05, 1 + 0.62 * (best - 1))) * coarse
     return np.clip(excess / (max(0.0, float(np.quantile(excess, 0.95))) + 0.02), -1, 1)

@@ -23,6 +23,7 @@ class _Glimpse:
     start: float
     end: float
     subject: int | None
+    contrast: float
     mask: np.ndarray
     layout: np.ndarray
     sharpness: np.ndarray
@@ -37,7 +38,9 @@ def _glimpse(frame: Frame, focus: Focus) -> _Glimpse:
     spread = layout.std() + 2
     sharpness = detail / spread + np.float32(0.03)
     end = frame.time + frame.duration
-    return _Glimpse(frame.index, frame.time, end, subject, mask, (layout - layout.mean()) / spread, sharpness)
+    return _Glimpse(
+        frame.index, frame.time, end, subject, float(spread), mask, (layout - layout.mean()) / spread, sharpness
+    )
 
 
 def _overlap(first: _Glimpse, second: _Glimpse) -> float:
@@ -88,8 +91,14 @@ class RackFinder:
     def _step(self, now: _Glimpse) -> None:
         earlier, self._last_step = self._last_step, now
         if earlier and now.subject is not None and earlier.subject is not None and _overlap(earlier, now) > 0.5:
-            self._pull = next(((old, now) for old in reversed(self._settled) if _is_pull(old, now)), None)
+            starts = (old for old in reversed(self._settled) if _is_pull(old, now) and not self._fades_since(old))
+            self._pull = next(((old, now) for old in starts), None)
             self._settled.append(earlier)
+
+    def _fades_since(self, then: _Glimpse) -> bool:
+        """Fades and dissolves move the mask too, but they change the contrast, which a pull does not."""
+        contrasts = [glimpse.contrast for glimpse in self._recent if glimpse.start >= then.start]
+        return max(contrasts) > 1.4 * min(contrasts)
 
     def finish_shot(self) -> None:
         if self._recent and not self._pull:

@@ -72,7 +72,12 @@ class StillPicker:
                 self._candidate = None  # the frames just before a miss are part of it
             self._close_moment()
             self._since, self._soft, self._shot = frame.time, soft, focus.shot
-        if focus.blur is not None and (not self._candidate or focus.blur > (self._candidate[1].blur or 0)):
+        fading = not soft and cv2.meanStdDev(frame.pixels.half_luma)[1][0, 0] < 14
+        if (
+            not fading
+            and focus.blur is not None
+            and (not self._candidate or focus.blur > (self._candidate[1].blur or 0))
+        ):
             self._candidate = frame, focus
 
     def _close_moment(self) -> None:

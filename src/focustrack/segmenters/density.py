@@ -119,7 +119,9 @@ class DensitySegmenter:
         mask = relevant_regions(regions, scored).astype(np.uint8)
         mask = morphology.fill_holes(morphology.close(mask, 3), 0.1 * mask.size)
         rgb = frame.pixels.small_rgb(fit(size, 160))
-        score = settle_by_colour(resize(mask.astype(np.float32), size_of(rgb)), rgb, doubt=3, colour_weight=0.18)
+        score = settle_by_colour(
+            resize(mask.astype(np.float32), size_of(rgb)), rgb, doubt=3, colour_weight=0.18, lean=0.3
+        )
         stages = {
             "deviation scores": scores,
             "clusters": members,

@@ -1,10 +1,12 @@
 """`--method ensemble`: blocks, then DOG and morphology (Rafiee 2013, chapter 3 and section 4.2)."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 from focustrack.cues.blocks import block_features, block_means
-from focustrack.cues.dog import relative_dog
+from focustrack.cues.dog import fine_excess, relative_dog
 from focustrack.cues.extent import chance_of_deep
 from focustrack.model import Frame
 from focustrack.pixels import size_of, working_size
@@ -17,6 +19,13 @@ SIDE = 520
 BLOCK = 16
 CELL = 4  # pixels of the DOG image to one of the mask
 BY_ENERGY = (0.0, 1.0)  # soft edges can have high contrast, so energy alone names the classes
+
+
+class Detail(NamedTuple):
+    blocks: Blocks
+    dog: np.ndarray
+    excess: np.ndarray  # these two are for each cell
+    sharp_share: np.ndarray
 
 
 def content_threshold(dog: np.ndarray, of_interest: np.ndarray, block: int) -> float:
@@ -39,8 +48,8 @@ def content_threshold(dog: np.ndarray, of_interest: np.ndarray, block: int) -> f
 
 def enclose(detail: np.ndarray) -> np.ndarray:
     """Section 4.2.3: join the cells that hold detail into solid shapes."""
-    seeds = morphology.drop_specks((cv2.blur(detail, (3, 3)) > 0.1).astype(np.uint8), 0.001 * detail.size)
-    shape = morphology.fill_holes(morphology.close(seeds, 9), 0.2 * detail.size)
+    seeds = morphology.drop_specks((cv2.blur(detail, (3, 3)) > 0.04).astype(np.uint8), 0.001 * detail.size)
+    shape = morphology.fill_holes(morphology.close(seeds, 11), 0.2 * detail.size)
     return morphology.drop_specks(shape, 0, least_share_of_largest=0.2)
 
 
@@ -51,21 +60,21 @@ class EnsembleSegmenter:
     def reset(self) -> None:
         self._classifier.reset()
 
-    def find_detail(self, frame: Frame) -> tuple[Blocks, np.ndarray, np.ndarray]:
-        """The classified blocks, the DOG image, and the share of each cell that is sharp detail."""
+    def find_detail(self, frame: Frame) -> Detail:
         grey = frame.pixels.small_luma(working_size(frame.pixels.size, SIDE))
-        grey = cv2.GaussianBlur(grey, (5, 5), 0.7)  # or the finest bands would measure only noise
-        blocks = self._classifier.classify(*block_features(grey, BLOCK))
+        smooth = cv2.GaussianBlur(grey, (5, 5), 0.7)  # or the finest bands would measure only noise
+        blocks = self._classifier.classify(*block_features(smooth, BLOCK))
         of_interest = blocks.fused != BACKGROUND
-        dog = relative_dog(grey)
-        passed = (dog > content_threshold(dog, of_interest, BLOCK)).astype(np.float32)
-        detail = block_means(passed, CELL)
-        trust = cv2.resize(np.where(of_interest, 1, 0.6).astype(np.float32), size_of(detail))
-        return blocks, dog, detail * trust
+        dog, excess = relative_dog(smooth), fine_excess(grey, CELL)
+        passed = block_means((dog > 0.8 * content_threshold(dog, of_interest, BLOCK)).astype(np.float32), CELL)
+        trust = cv2.resize(np.where(of_interest, 1, 0.6).astype(np.float32), size_of(passed))
+        # A strong, soft edge passes the threshold too, but has no excess of fine detail.
+        return Detail(blocks, dog, excess, passed * trust * (excess > 0.25))
 
     def segment(self, frame: Frame) -> Segmentation:
-        blocks, dog, detail = self.find_detail(frame)
+        blocks, dog, _, detail = self.find_detail(frame)
         shape = enclose(detail)
-        score = settle_by_colour(shape, frame.pixels.small_rgb(size_of(detail)), doubt=6, colour_weight=0.28)
+        rgb = frame.pixels.small_rgb(size_of(detail))
+        score = settle_by_colour(shape, rgb, doubt=4, colour_weight=0.35, lean=0.15)
         stages = {**blocks.stages(), "DOG": dog, "above threshold": detail, "morphology": shape}
-        return Segmentation(score, blocks.iterations, chance_of_deep(frame.pixels), 0.12, stages)
+        return Segmentation(score, blocks.iterations, chance_of_deep(frame.pixels), 0.075, stages)

@@ -4,14 +4,13 @@ import cv2
 import maxflow
 import numpy as np
 
-from focustrack.cues.dog import fine_excess
 from focustrack.cues.extent import chance_of_deep
 from focustrack.model import Frame
-from focustrack.pixels import size_of, working_size
+from focustrack.pixels import size_of
 from focustrack.segmenters import morphology
 from focustrack.segmenters.base import Segmentation
 from focustrack.segmenters.colour import colour_log_odds
-from focustrack.segmenters.ensemble import CELL, SIDE, EnsembleSegmenter, enclose
+from focustrack.segmenters.ensemble import EnsembleSegmenter, enclose
 
 SMOOTHNESS = 16.0
 
@@ -34,12 +33,11 @@ def cut(preference: np.ndarray, rgb: np.ndarray) -> np.ndarray:
 
 class GraphCutSegmenter(EnsembleSegmenter):
     def segment(self, frame: Frame) -> Segmentation:
-        blocks, dog, detail = self.find_detail(frame)
+        blocks, dog, excess, detail = self.find_detail(frame)
         size = size_of(detail)
         rgb = frame.pixels.small_rgb(size)
         shape = cv2.GaussianBlur(enclose(detail).astype(np.float32), (0, 0), 3)
         background, _, sharp = cv2.split(cv2.resize(blocks.support.astype(np.float32), size))
-        excess = fine_excess(frame.pixels.small_luma(working_size(frame.pixels.size, SIDE)), CELL)
         y, x = np.ogrid[-1 : 1 : size[1] * 1j, -1 : 1 : size[0] * 1j]
         # Seeds are soft, so the cut may cross a block; subjects lean to the middle of the frame.
         seeds = 0.5 * (sharp - background) + shape + 2.5 * excess - (x**2 + y**2) - 1.13

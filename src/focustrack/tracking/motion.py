@@ -8,7 +8,6 @@ import numpy as np
 
 from focustrack.pixels import Pixels, Size, resize, size_of
 
-
 MOST_ERROR = 9.0  # grey levels, in a view whose deviation is 48
 
 

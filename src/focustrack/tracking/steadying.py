@@ -60,21 +60,25 @@ class Steadier:
         self._slip += tear / 2 + miss / 10
 
     def needs_segmenting(self, reuse_for: float) -> bool:
-        if self._age >= (reuse_for if self._blends else min(reuse_for, LEAST_GAP_SECONDS)) - 1e-6:
-            return True
+        # A method whose results are short-lived is cheap, and can follow a pull more closely.
+        gap = min(LEAST_GAP_SECONDS, reuse_for / 4)
         refocused = float(self._refocus.mean())
-        if self._age < (LEAST_GAP_SECONDS if refocused < 0.8 else 0):
+        if self._age >= (reuse_for if self._blends > 0 and self.score.max() > 0.5 else gap) - 1e-6:
+            return True
+        if refocused > (0.1 if self._age >= gap else 0.8):
+            return True
+        if self._age < LEAST_GAP_SECONDS:
             return False
         outline = cv2.morphologyEx(resize(self.score, size_of(self._slip)), cv2.MORPH_GRADIENT, _NEIGHBOURS)
         slipped = float((outline * np.minimum(self._slip, 2)).sum() / (outline.sum() + 1))
-        return slipped > 1.0 or refocused > 0.1
+        return slipped > 1.0
 
     def blend(self, score: np.ndarray) -> None:
         self._blends += 1
-        kept = min(math.exp(-self._age / MEMORY_SECONDS), 1 - 1 / self._blends)
+        kept = min(math.exp(-self._age / MEMORY_SECONDS), 1 - 1 / max(1, self._blends))
         doubt = cv2.blur(self._slip + self._refocus, (3, 3)) + 3 * float(self._refocus.mean())
         weight = cv2.resize(kept * cv2.exp(-doubt), size_of(score))
         old = self.score + HOLD * np.sign(self.score - 0.5)
-        if self._refocus.mean() > 0.06:  # a mask from the middle of a pull is not worth remembering
-            self._blends = 0
+        if self._refocus.mean() > 0.05:  # a mask from the middle of a pull is not worth remembering
+            self._blends = -2
         self._anchor((score + weight * (old - score)).clip(0, 1))
