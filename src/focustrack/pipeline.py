@@ -23,7 +23,7 @@ from focustrack.writers.fanout import Fanout
 from focustrack.writers.outputs import Outputs
 from focustrack.writers.staging import Staging
 
-QUEUED_PIXELS = 22_000_000
+QUEUED_PIXELS = 30_000_000
 Progress = Callable[[int, int | None], None]  # frames done, and frames expected
 
 
@@ -60,7 +60,7 @@ def process_clip(
         sound = outputs.wants("overlay")
         source = VideoSource(location, start, end, sound=sound, threads=decode_threads, timeout=timeout)
         # Deep enough to keep the other threads busy during a segmentation, and bounded in bytes.
-        depth = min(10, max(2, QUEUED_PIXELS // math.prod(source.clip.size)))
+        depth = min(14, max(2, QUEUED_PIXELS // math.prod(source.clip.size)))
         incoming = ReadAhead(_with_sound(source) if sound else ((frame, []) for frame in source), depth, stop)
         stack.callback(incoming.close, source.close)
         writers = outputs.open(places, source.clip)

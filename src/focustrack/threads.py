@@ -2,6 +2,7 @@
 
 import os
 import queue
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -70,6 +71,8 @@ class WriteBehind(Generic[Item]):
         self._thread.start()
 
     def _write(self, consume: Callable[[Item], None]) -> None:
+        if sys.platform == "linux":  # where priority is per thread: writing fills the tracker's pauses
+            os.nice(5)
         while (item := self._queue.get()) is not _END:
             try:
                 if not self.error:  # after a failure the queue is still drained, so `put` cannot hang

@@ -80,5 +80,5 @@ class Steadier:
         weight = cv2.resize(kept * cv2.exp(-doubt), size_of(score))
         old = self.score + HOLD * np.sign(self.score - 0.5)
         if self._refocus.mean() > 0.05:  # a mask from the middle of a pull is not worth remembering
-            self._blends = -2
+            self._blends = -2 if self._age < 0.1 else 0  # fresh looks for about a tenth of a second
         self._anchor((score + weight * (old - score)).clip(0, 1))
