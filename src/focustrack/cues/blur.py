@@ -12,6 +12,7 @@ import numpy as np
 
 from focustrack.pixels import Pixels, size_of
 
+EDGES_MEASURED = 160  # for a reading of blur; `sharpest` is calibrated on this many
 CELL = 16  # each square of the working picture offers its strongest edge
 SCALES = np.array([2.4, 1.2, 0.6], np.float32)  # smoothing of the profile, coarse to fine
 ALONG_EDGE = np.array([-1.5, 0, 1.5], np.float32)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from focustrack.cues.blur import measure_edges, sharpest
+from focustrack.cues.blur import EDGES_MEASURED, measure_edges, sharpest
 from focustrack.model import Focus, Frame, Region, State
 from focustrack.pixels import Box
 
@@ -47,7 +47,7 @@ class SubjectLock:
             middle = Box(
                 box.x + box.width // 6, box.y + box.height // 6, -(-2 * box.width // 3), -(-2 * box.height // 3)
             )
-            blur = sharpest(measure_edges(frame.pixels.crop(middle), 160).sigma)
+            blur = sharpest(measure_edges(frame.pixels.crop(middle), EDGES_MEASURED).sigma)
         sharp = region is not None or focus.state is State.DEEP or (blur is not None and blur < 0.6 * soft_above)
         self._sharp_at = frame.time if sharp else min(self._sharp_at, frame.time)
         return Reading(region.id if region else None, box, blur, frame.time - self._sharp_at >= WARN_AFTER_SECONDS)

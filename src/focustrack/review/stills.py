@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from focustrack.cues.blur import measure_edges
+from focustrack.cues.blur import EDGES_MEASURED, measure_edges
 from focustrack.model import Focus, Frame, State
 from focustrack.pixels import Box, fit
 from focustrack.render.pictures import jpeg
@@ -42,7 +42,7 @@ def _still(frame: Frame, focus: Focus, crop: Box | None = None) -> Still:
 
 def _sharpest_crop(frame: Frame, picture: Box) -> Box:
     """Around the best edges: if these are soft, everything is."""
-    edges = measure_edges(frame.pixels.crop(picture), 160)
+    edges = measure_edges(frame.pixels.crop(picture), EDGES_MEASURED)
     width, height = min(CROP[0], picture.width), min(CROP[1], picture.height)
     best = np.argsort(edges.sigma)[:20]
     points = np.stack([edges.x[best], edges.y[best]], axis=1) if len(best) else np.array([[0.5, 0.5]])

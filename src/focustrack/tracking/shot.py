@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from focustrack.cues.blur import measure_edges, sharpest
+from focustrack.cues.blur import EDGES_MEASURED, measure_edges, sharpest
 from focustrack.cues.extent import is_featureless
 from focustrack.model import Focus, Frame, State
 from focustrack.pixels import Box, Pixels, resize, size_of
@@ -16,8 +16,6 @@ from focustrack.tracking.outline import draw_mask
 from focustrack.tracking.regions import RegionTracker
 from focustrack.tracking.state import StateJudge
 from focustrack.tracking.steadying import Steadier
-
-EDGES_MEASURED = 160
 
 
 class ShotTracker:
