@@ -13,6 +13,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from focustrack.errors import reason
+from focustrack.sources.location import Location
 
 INCOMPLETE = "a packet is incomplete"
 MOST_SOUND_PACKETS = 20_000  # several minutes, held while a picture is awaited
@@ -25,7 +26,9 @@ class Decoded(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, container: InputContainer, stream: VideoStream, sound: list[av.AudioStream]) -> None:
+    def __init__(
+        self, location: Location, container: InputContainer, stream: VideoStream, sound: list[av.AudioStream]
+    ) -> None:
         self._container, self._stream, self._sound_streams = container, stream, sound
         self.sound: deque[av.Packet] = deque(maxlen=MOST_SOUND_PACKETS)
         self.damage: tuple[float, str] | None = None  # the first: stream time and cause
@@ -34,7 +37,7 @@ class Decoder:
         self._time = 0.0
         self._suspect: tuple[float, int] | None = None
         self.stores_no_times = container.format.name == "avi"  # only the order of its frames
-        self._packets: Iterator[av.Packet] = container.demux(stream, *sound)
+        self._packets = location.packets(container, [stream, *sound])
 
     def frames(self) -> Iterator[Decoded]:
         timings: deque[tuple[Fraction | None, Fraction]] = deque()

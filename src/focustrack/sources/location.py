@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -10,6 +11,7 @@ from urllib.parse import unquote
 
 import av
 from av.container import InputContainer
+from av.stream import Stream
 
 from focustrack.errors import RefusedError, reason
 from focustrack.sequences import Sequence
@@ -52,6 +54,9 @@ class Location:
             container.close()
             raise RefusedError(f"{self.label}: text, not a video")
         return container
+
+    def packets(self, container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
+        return container.demux(streams)
 
     def _explain(self, error: Exception, timeout: float) -> str:
         if isinstance(error, av.ExitError):

@@ -105,7 +105,7 @@ class VideoSource:
             raise RefusedError(f"the end ({end}) is not after the start ({start or 0})")
 
         sound = [s for s in container.streams.audio if with_sound and s.codec_context and s.codec_context.rate]
-        self._decoder = Decoder(container, stream, sound)
+        self._decoder = Decoder(self._location, container, stream, sound)
         if begin > opening and not self._decoder.stores_no_times:
             self._decoder.skip_towards(begin + float(self._origin))
         frames = self._decoder.frames()
