@@ -1,12 +1,12 @@
 """The learned focus cue. docs/model-card.md says how it was trained."""
 
+import os
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from focustrack.errors import RefusedError, reason
 
@@ -15,6 +15,10 @@ SHALLOW, DEEP, SOFT = range(3)
 
 @cache
 def _session(device: str) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as the library loads, when it would store a device id
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # for the Windows builds that ignore the variable
     installed = {
         provider.removesuffix("ExecutionProvider").lower(): provider
         for provider in onnxruntime.get_available_providers()
@@ -22,15 +26,18 @@ def _session(device: str) -> Any:
     }
     if device.lower() not in installed:
         raise RefusedError(f"device {device!r} is not installed; ONNX Runtime has: {', '.join(installed)}")
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # decoding and encoding use the other cores
     options.log_severity_level = 3
     weights = files(__package__).joinpath("focus.onnx").read_bytes()
+    provider = installed[device.lower()]
     try:
-        return onnxruntime.InferenceSession(weights, options, providers=[installed[device.lower()]])
-    except RuntimeError as error:
+        session = onnxruntime.InferenceSession(weights, options, providers=[provider], enable_fallback=False)
+    except Exception as error:  # the library's errors have no common base
         raise RefusedError(f"device {device!r} cannot be used: {reason(error)}") from error
+    if provider not in session.get_providers():  # one whose libraries are missing is dropped without an error
+        raise RefusedError(f"device {device!r} cannot be used: {provider} did not start; check its drivers")
+    return session
 
 
 class FocusNetwork:
