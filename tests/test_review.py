@@ -81,6 +81,7 @@ def test_markers_read_back_at_the_source_timecode(missed, rate, start, at):
     (marker,) = clip.markers
     assert (otio.opentime.to_timecode(marker.marked_range.start_time), marker.marked_range.duration.value) == (at, 20)
     assert (clip.name, clip.source_range.duration.value) == (video.stem, 60)
+    assert clip.media_reference.target_url == str(video.resolve())
 
 
 def test_the_report_is_one_page_that_leads_with_the_miss(browser, missed):

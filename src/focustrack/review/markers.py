@@ -1,7 +1,9 @@
 """Events as markers for an editing program."""
 
+import json
 import re
 from pathlib import Path
+from typing import Any
 
 from focustrack.review.events import Event
 from focustrack.review.findings import Findings
@@ -38,26 +40,38 @@ def _edl(findings: Findings) -> str:
     return "\r\n".join(lines) + "\r\n"
 
 
+def _node(schema: str, **fields: object) -> dict[str, Any]:
+    return {"OTIO_SCHEMA": schema, **fields}
+
+
 def _otio(findings: Findings) -> str:
-    import opentimelineio as otio
+    """OpenTimelineIO's JSON, written directly because its library has no wheels for several platforms."""
+    clip, files = findings.clip, findings.clip.location.files
 
-    clip = findings.clip
+    def at(frame: int) -> dict[str, Any]:
+        return _node("RationalTime.1", rate=float(clip.rate), value=float(frame))
 
-    def span(first: int, length: int) -> otio.opentime.TimeRange:
-        return otio.opentime.TimeRange(*(otio.opentime.RationalTime(n, float(clip.rate)) for n in (first, length)))
+    def span(first: int, length: int) -> dict[str, Any]:
+        return _node("TimeRange.1", start_time=at(first), duration=at(length))
 
-    whole = span(clip.timecode.frame, round(findings.seconds * clip.rate))
-    name = clip.location.stem.encode(errors="replace").decode()
-    item = otio.schema.Clip(name=name, source_range=whole)
-    if len(clip.location.files) == 1 and clip.location.url.startswith("file:"):
-        item.media_reference = otio.schema.ExternalReference(clip.location.files[0].resolve().as_uri(), whole)
-    for event in findings.events:
+    def marker(event: Event) -> dict[str, Any]:
         first = clip.timecode.frame + round((event.start - clip.first_time) * clip.rate)
         about = {"kind": event.kind, "first_frame": event.first_frame, "last_frame": event.last_frame}
-        marked = span(first, _length(event, findings))
-        item.markers.append(
-            otio.schema.Marker(_title(event), marked, COLOURS[event.kind].upper(), {"focustrack": about})
-        )
-    timeline = otio.schema.Timeline(name=name, global_start_time=whole.start_time)
-    timeline.tracks.append(otio.schema.Track(name="Video", children=[item]))
-    return timeline.to_json_string()
+        fields = {"name": _title(event), "color": COLOURS[event.kind].upper(), "metadata": {"focustrack": about}}
+        return _node("Marker.2", marked_range=span(first, _length(event, findings)), comment="", **fields)
+
+    def item(schema: str, name: str, **fields: object) -> dict[str, Any]:
+        usual: dict[str, object] = {"metadata": {}, "source_range": None, "effects": [], "markers": [], "enabled": True}
+        return _node(schema, name=name, **usual | fields)
+
+    whole = span(clip.timecode.frame, round(findings.seconds * clip.rate))
+    media = _node("MissingReference.1", name="", metadata={}, available_range=whole)
+    if len(files) == 1 and clip.location.url.startswith("file:"):
+        # A plain path: Resolve is reported to fail on a file:// URL.
+        media |= _node("ExternalReference.1", target_url=str(files[0].resolve()))
+    take = item("Clip.2", clip.location.stem, source_range=whole, markers=list(map(marker, findings.events)))
+    take |= {"media_references": {"DEFAULT_MEDIA": media}, "active_media_reference_key": "DEFAULT_MEDIA"}
+    tracks = item("Stack.1", "tracks", children=[item("Track.1", "Video", kind="Video", children=[take])])
+    start = at(clip.timecode.frame)
+    timeline = _node("Timeline.1", name=clip.location.stem, metadata={}, global_start_time=start, tracks=tracks)
+    return json.dumps(timeline, indent=2, ensure_ascii=False) + "\n"

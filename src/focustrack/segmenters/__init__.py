@@ -6,7 +6,7 @@ from focustrack.segmenters.base import Segmenter
 
 
 def create_segmenter(method: str, warm_start: bool = True, device: str = "cpu") -> Segmenter:
-    """Each method is imported on demand: their libraries are slow to load, and one is under the GPL."""
+    """Each method is imported on demand: their libraries are slow to load."""
     if method not in set(Method):
         raise RefusedError(f"there is no method {method!r}; choose from {', '.join(Method)}")
     if method == Method.GUIDED:

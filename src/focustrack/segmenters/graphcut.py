@@ -1,8 +1,9 @@
 """`--method graphcut`: the ensemble's blocks seed a colour graph cut (Rafiee 2013, section 4.3)."""
 
 import cv2
-import maxflow
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from focustrack.cues.extent import chance_of_deep
 from focustrack.model import Frame
@@ -13,22 +14,29 @@ from focustrack.segmenters.colour import colour_log_odds
 from focustrack.segmenters.ensemble import EnsembleSegmenter, enclose
 
 SMOOTHNESS = 16.0
+CAPACITY_STEPS = 10_000  # to a unit of cost, as the solver takes whole numbers
 
 
 def cut(preference: np.ndarray, rgb: np.ndarray) -> np.ndarray:
     """The labelling that best follows `preference` (positive for the subject) along colour edges."""
-    graph = maxflow.Graph[float](preference.size, 2 * preference.size)
-    nodes = graph.add_grid_nodes(preference.shape)
+    cells = np.arange(preference.size).reshape(preference.shape)
+    subject, background = cells.size, cells.size + 1
+    links = [
+        (np.full_like(cells, subject), cells, np.maximum(preference, 0)),
+        (cells, np.full_like(cells, background), np.maximum(-preference, 0)),
+    ]
     colours = rgb.astype(np.float32)
-    for axis, neighbour in ((0, (2, 1)), (1, (1, 2))):
+    for axis, here, there in ((0, np.s_[:-1], np.s_[1:]), (1, np.s_[:, :-1], np.s_[:, 1:])):
         distance = cv2.transform((np.roll(colours, -1, axis) - colours) ** 2, np.ones((1, 3)))
-        weights = SMOOTHNESS * (0.15 + np.exp(-distance / (0.5 * distance.mean() + 1e-6)))
-        structure = np.zeros((3, 3))
-        structure[neighbour] = 1
-        graph.add_grid_edges(nodes, weights=weights, structure=structure, symmetric=True)
-    graph.add_grid_tedges(nodes, np.maximum(-preference, 0), np.maximum(preference, 0))
-    graph.maxflow()
-    return graph.get_grid_segments(nodes).astype(np.uint8)
+        weights = SMOOTHNESS * (0.15 + np.exp(-distance / (0.5 * distance.mean() + 1e-6)))[here]
+        links += [(cells[here], cells[there], weights), (cells[there], cells[here], weights)]
+    tails, heads, costs = (np.concatenate(parts, axis=None) for parts in zip(*links, strict=True))
+    capacities = np.round(costs * CAPACITY_STEPS).astype(np.int32)
+    graph = sparse.csr_array((capacities, (tails, heads)), shape=(background + 1, background + 1))
+    graph.eliminate_zeros()
+    unsaturated = (graph - csgraph.maximum_flow(graph, subject, background).flow) > 0
+    reached = csgraph.breadth_first_order(unsaturated, subject, return_predecessors=False)
+    return np.isin(cells, reached).astype(np.uint8)
 
 
 class GraphCutSegmenter(EnsembleSegmenter):
