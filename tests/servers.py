@@ -1,5 +1,6 @@
 """Small real servers on loopback that send a clip."""
 
+import base64
 import re
 import socket
 import socketserver
@@ -7,6 +8,7 @@ import struct
 import threading
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 
 @contextmanager
@@ -40,6 +42,30 @@ def http(body, then_wait=0.0, seconds=0.0):
             connection.wfile.write(piece)
             time.sleep(seconds / len(pieces))
         time.sleep(then_wait)
+
+    return talk
+
+
+def folder(asked, redirections=(), login=None):
+    """Serves the current folder, with ranges, and notes each path in `asked`."""
+
+    def talk(connection):
+        if not (request := read_request(connection)):
+            return
+        asked.append(path := request.split()[1].partition("?")[0])
+        head, body = "404 Not Found", b""
+        if login and base64.b64encode(login.encode()).decode() not in request:
+            head = '401 Unauthorized\r\nWWW-Authenticate: Basic realm="test"'
+        elif path in redirections:
+            head = f"302 Found\r\nLocation: {redirections[path]}"
+        elif Path(path[1:]).is_file():
+            head, body = "200 OK\r\nContent-Type: application/x-mpegurl", Path(path[1:]).read_bytes()
+            if part := re.search(r"Range: bytes=(\d+)-(\d+)", request):
+                head = f"206 Partial Content\r\nContent-Range: bytes {part[1]}-{part[2]}/{len(body)}"
+                body = body[int(part[1]) : int(part[2]) + 1]
+        connection.wfile.write(
+            f"HTTP/1.0 {head}\r\nConnection: close\r\nContent-Length: {len(body)}\r\n\r\n".encode() + body
+        )
 
     return talk
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from urllib.parse import unquote
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -18,7 +18,6 @@ from focustrack.sequences import Sequence
 
 MAX_VIDEO_PIXELS = 8192 * 6224  # above every 8K format, open gate included
 STREAM_TIMEOUT = 10.0
-STREAM_SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "udp", "tcp", "rtp")
 RAW_SUFFIXES = {".r3d", ".braw", ".ari", ".arx", ".crm", ".nev", ".cine", ".mlv", ".dng"}
 RAW_SUFFIXES |= {".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
 RAW_ADVICE = "is camera RAW, which cannot be decoded; export ProRes, DNxHR or TIFF from the maker's software"
@@ -39,17 +38,20 @@ class Location:
     first_number: int = 0  # of an image sequence
 
     def open(self, timeout: float = STREAM_TIMEOUT) -> InputContainer:
+        return self._open(timeout, format=self.format, container_options=self.options)
+
+    def _open(self, timeout: float, **how: Any) -> InputContainer:
         try:
             container = av.open(
                 self.url,
-                format=self.format,
                 # Probing decodes a frame, so the limit has to hold from here on.
-                options={"max_pixels": str(MAX_VIDEO_PIXELS), **self.options},
+                options={"max_pixels": str(MAX_VIDEO_PIXELS)},
                 timeout=timeout if self.live else None,
                 metadata_errors="replace",
+                **how,
             )
         except (av.FFmpegError, OSError) as error:
-            raise RefusedError(f"{self.label}: {self._explain(error, timeout)}") from None
+            raise RefusedError(f"{self.label}: {self._explain(error, timeout)}") from error
         if container.format.name in _NOT_VIDEO:
             container.close()
             raise RefusedError(f"{self.label}: text, not a video")
@@ -76,7 +78,9 @@ def locate(source: str | os.PathLike[str], fps: Fraction | None = None) -> Locat
         # A file that the shell redirects is an input too, and must not be overwritten.
         return Location("standard input", "stdin", "pipe:0", options=options, files=(Path("/dev/stdin"),))
     if isinstance(source, str) and (match := _URL.fullmatch(name)):
-        return _locate_stream(name, match[1].lower(), match[2])
+        from focustrack.sources.streams import locate_stream
+
+        return locate_stream(match[1].lower(), match[2])
     path = Path(name)
     if path.suffix.lower() in RAW_SUFFIXES:
         raise RefusedError(f"{name} {RAW_ADVICE}")
@@ -91,34 +95,6 @@ def locate(source: str | os.PathLike[str], fps: Fraction | None = None) -> Locat
     except OSError as error:
         raise RefusedError(f"{name}: {reason(error)}") from None
     return Location(name, path.stem, f"file:{name}", options={**options, "pattern_type": "none"}, files=(path,))
-
-
-def _public_parts(address: str) -> tuple[str, str]:
-    """The host and file name of a URL. Passwords and keys hide in its user part, path and query."""
-    secret, _, rest = address.rpartition("@")
-    host = re.match(r"[\w.:\[\]-]*", rest)
-    if "?" in secret or not host:  # the @ may be within the query, so nothing is certainly public
-        return "...", ""
-    name = re.search(r"/([\w -]+\.[a-z][a-z0-9]{1,3})$", unquote(re.split("[?#]", rest)[0]))
-    return host[0], name[1] if name else ""
-
-
-def _locate_stream(url: str, scheme: str, address: str) -> Location:
-    host, name = _public_parts(address)
-    label = f"{scheme}://{host}/{name}".rstrip("/")
-    if scheme not in STREAM_SCHEMES:
-        raise RefusedError(f"{label}: streams must be one of {', '.join(STREAM_SCHEMES)}")
-    options = {"protocol_whitelist": ",".join([*STREAM_SCHEMES, "tls", "crypto", "httpproxy"])}
-    if scheme in ("https", "rtsps", "rtmps"):  # FFmpeg would hand a password to any certificate
-        import ssl
-
-        trusted = ssl.get_default_verify_paths().cafile
-        options |= {"tls_verify": "1"} | ({"ca_file": trusted} if trusted else {})
-    if scheme.startswith("rtsp"):
-        options["rtsp_flags"] = "prefer_tcp"
-    if scheme == "udp":
-        options["overrun_nonfatal"] = "1"
-    return Location(label, Path(name).stem or "stream", scheme + url[len(scheme) :], options=options, live=True)
 
 
 def _locate_sequence(name: str, sequence: Sequence, options: dict[str, str]) -> Location:
