@@ -27,10 +27,11 @@ COMMAND = [sys.executable, "-m", "focustrack"]
 def focustrack(*arguments):
     """Run the command in this process, which spares each test the start-up."""
     out, err = io.StringIO(), io.StringIO()
-    handler = signal.getsignal(signal.SIGTERM)
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
     with mock.patch("sys.argv", ["focustrack", *map(str, arguments)]), redirect_stdout(out), redirect_stderr(err):
         status = cli.run_command()
-    signal.signal(signal.SIGTERM, handler)
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
     return SimpleNamespace(status=status, out=out.getvalue(), err=err.getvalue())
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from focustrack.choices import Method
 from focustrack.model import Focus, Frame
 from focustrack.segmenters.base import Segmenter
-from focustrack.threads import ReadAhead
+from focustrack.threads import ReadAhead, unless_stopped
 from focustrack.timecode import parse_rate
 from focustrack.tracking.tracker import Tracker
 
@@ -32,7 +32,8 @@ def track(
     from focustrack.sources.video import VideoSource
 
     tracker = Tracker(method, warm_start=warm_start, device=device, soft_above=soft_above)
-    video = VideoSource(locate(source, None if fps is None else parse_rate(fps)), start, end)
+    location = locate(source, None if fps is None else parse_rate(fps))
+    video = unless_stopped(lambda: VideoSource(location, start, end))
 
     def results() -> Iterator[tuple[Frame, Focus]]:
         frames = ReadAhead(video, depth=3)

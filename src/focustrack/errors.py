@@ -19,6 +19,12 @@ class DamagedInputError(FocustrackError):
     exit_status = 3
 
 
+class StoppedError(FocustrackError):
+    """The user ended the work before it was done."""
+
+    exit_status = 130
+
+
 def reason(error: BaseException) -> str:
     """The cause of an error as one line, without the error number and file name."""
     return " ".join((getattr(error, "strerror", None) or str(error) or type(error).__name__).split())

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import av
 
-from focustrack.errors import DamagedInputError
+from focustrack.errors import DamagedInputError, StoppedError
 from focustrack.model import Frame, State
 from focustrack.review.findings import Findings, Reviewer
 from focustrack.sources.location import Location
 from focustrack.sources.video import VideoSource
-from focustrack.threads import ReadAhead
+from focustrack.threads import ReadAhead, unless_stopped
 from focustrack.tracking.tracker import Tracker
 from focustrack.writers.base import Tracked
 from focustrack.writers.fanout import Fanout
@@ -34,6 +34,8 @@ class Outcome:
     seconds: float = 0.0
     damage: DamagedInputError | None = None
     findings: Findings | None = None  # when a report or markers were asked for
+    interrupted: bool = False
+    set_aside: dict[Path, Path] = field(default_factory=dict)  # see `Staging`
 
     @property
     def frames(self) -> int:
@@ -56,9 +58,12 @@ def process_clip(
     """Setting `stop` ends the clip early, with its outputs finished. A failure leaves no outputs."""
     outcome, began = Outcome(), time.monotonic()
     with ExitStack() as stack:
-        places = outputs.reserve(stack.enter_context(Staging(location.files, overwrite)))
+        staging = stack.enter_context(Staging(location.files, overwrite, stop))
+        places = outputs.reserve(staging)
         sound = outputs.wants("overlay")
-        source = VideoSource(location, start, end, sound=sound, threads=decode_threads, timeout=timeout)
+        source = unless_stopped(
+            lambda: VideoSource(location, start, end, sound=sound, threads=decode_threads, timeout=timeout), stop
+        )
         # Deep enough to keep the other threads busy during a segmentation, and bounded in bytes.
         depth = min(14, max(2, QUEUED_PIXELS // math.prod(source.clip.size)))
         incoming = ReadAhead(_with_sound(source) if sound else ((frame, []) for frame in source), depth, stop)
@@ -67,7 +72,7 @@ def process_clip(
         reviewer = None
         if outputs.wants("report", "markers"):
             reviewer = Reviewer(source.clip, tracker.soft_above(source.clip.size), outputs.wants("report"))
-        with Fanout([*writers, *filter(None, [reviewer])], depth) as fanout:
+        with Fanout([*writers, *filter(None, [reviewer])], depth, stop) as fanout:
             try:
                 for frame, packets in incoming:
                     focus = tracker.update(frame)
@@ -79,10 +84,11 @@ def process_clip(
             except DamagedInputError as damage:
                 outcome.damage = damage
         if not outcome.frames:
-            raise KeyboardInterrupt  # stopped before the first frame: there is nothing to keep
+            raise StoppedError("interrupted before the first frame")
         if reviewer:
             outcome.findings = reviewer.findings(str(outcome.damage or ""))
             _write_findings(outcome.findings, [(k, p) for k, p in places if isinstance(p, Path)])
+    outcome.interrupted, outcome.set_aside = staging.interrupted, staging.set_aside
     outcome.seconds = time.monotonic() - began
     return outcome
 

@@ -5,8 +5,11 @@ import queue
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
+
+from focustrack.errors import StoppedError
 
 Item = TypeVar("Item")
 POLL_SECONDS = 0.1
@@ -15,6 +18,23 @@ _END: Any = object()
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def unless_stopped(call: Callable[[], Item], stop: threading.Event | None = None) -> Item:
+    """Wait for a call that may block within a library, where neither Ctrl-C nor `stop` could reach it."""
+    outcome: Future[Item] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True, name="open").start()
+    while not wait([outcome], POLL_SECONDS).done:
+        if stop and stop.is_set():
+            raise StoppedError("interrupted before the first frame")
+    return outcome.result()
 
 
 class ReadAhead(Generic[Item]):

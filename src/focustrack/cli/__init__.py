@@ -8,10 +8,8 @@ import threading
 import typer
 
 from focustrack.cli import batch, demo, evaluate, live, run, segment
-from focustrack.cli.console import say
-from focustrack.errors import FocustrackError, reason
-
-INTERRUPTED = 130
+from focustrack.cli.console import ending_signals, say
+from focustrack.errors import FocustrackError, StoppedError, reason
 
 app = typer.Typer(
     help="Find what is in focus in video and follow it over time.",
@@ -44,7 +42,8 @@ def _options(
 
 def run_command() -> int:
     """Run the command line, and turn every way of ending into an exit status."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in ending_signals():
+        signal.signal(number, signal.default_int_handler)
     try:
         status = app(standalone_mode=False) or 0
     except typer.TyperException as error:
@@ -52,7 +51,7 @@ def run_command() -> int:
         say(wrong_usage if len(sys.argv) < 2 else f"focustrack: {' '.join(wrong_usage.split())}", raw=True)
         status = 2
     except (KeyboardInterrupt, typer.Abort):
-        status = INTERRUPTED
+        status = StoppedError.exit_status
     except FocustrackError as error:
         say(f"focustrack: {error}")
         status = error.exit_status
@@ -69,7 +68,7 @@ def main() -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        status = status or 1
+        os._exit(status or 1)
     # Outputs are closed by now. A thread may still be blocked on a dead stream, so none is waited for.
     if status == 1 or any(thread.daemon for thread in threading.enumerate()):
         os._exit(status)

@@ -4,13 +4,14 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 
 def say(message: str, raw: bool = False) -> None:
     """One line. A file name can hold line breaks and terminal codes, so those are spelt out."""
     shown = message if raw else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in message)
-    print(shown, file=sys.stderr, flush=True)
+    with suppress(OSError):  # the terminal may have been closed
+        print(shown, file=sys.stderr, flush=True)
 
 
 def count(number: int, noun: str) -> str:
@@ -32,25 +33,34 @@ def progress_bar(unit: str, quiet: bool) -> Iterator[Callable[[int, int | None],
         progress.TimeRemainingColumn(),
         progress.TextColumn("left"),
     )
-    with progress.Progress(
-        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
+    bar = progress.Progress(*columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.start()
+    try:
         task = bar.add_task("", total=None, rate=0.0)
         yield lambda done, total: bar.update(
             task, completed=done, total=total and max(total, done), rate=done / (bar.tasks[0].elapsed or 1)
         )
+    finally:
+        with suppress(OSError):
+            bar.stop()
+
+
+def ending_signals() -> list[signal.Signals]:
+    """Ctrl-C, a request to end, and the closing of the terminal, unless `nohup` has turned that off."""
+    others = (signal.Signals[name] for name in ("SIGHUP", "SIGBREAK") if hasattr(signal, name))
+    return [signal.SIGINT, signal.SIGTERM, *(s for s in others if signal.getsignal(s) is not signal.SIG_IGN)]
 
 
 @contextmanager
 def stop_on_signal(stop: threading.Event | None = None) -> Iterator[threading.Event]:
-    """Ctrl-C and SIGTERM only set the event, so that outputs can be finished."""
+    """The ending signals only set the event, so that outputs can be finished."""
     asked = stop or threading.Event()
 
     def ask(*_: object) -> None:
         # Not set from here: the interrupted thread may be holding the event's own lock.
         threading.Thread(target=asked.set).start()
 
-    earlier = {number: signal.signal(number, ask) for number in (signal.SIGINT, signal.SIGTERM)}
+    earlier = {number: signal.signal(number, ask) for number in ending_signals()}
     try:
         yield asked
     finally:

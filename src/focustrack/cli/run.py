@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from focustrack.choices import Backdrop, Colour, Method, Style
 from focustrack.cli import options
 from focustrack.cli.console import count, progress_bar, say, stop_on_signal
+from focustrack.errors import StoppedError
 from focustrack.timecode import parse_rate
 
 if TYPE_CHECKING:
@@ -75,10 +76,10 @@ def run_and_sum_up(location: "Location", tracker: "Tracker", outputs: "Outputs",
         if outcome.findings:
             kinds = [event.kind for event in outcome.findings.events]
             say(f"Found {count(kinds.count('soft'), 'soft span')} and {count(kinds.count('rack'), 'focus pull')}")
-        if files := [str(path) for _, path in outputs.named if path != Path("-")]:
+        if files := [str(outcome.set_aside.get(path, path)) for _, path in outputs.named if path != Path("-")]:
             say(f"Wrote {', '.join(files)}")
-    if stop.is_set():
-        say(f"focustrack: interrupted; the outputs end after {count(outcome.frames, 'frame')}")
-        raise Exit(130)
+    if outcome.interrupted:
+        kept = "".join(f"; {name} is unchanged, and this run's is {new}" for name, new in outcome.set_aside.items())
+        raise StoppedError(f"interrupted; the outputs end after {count(outcome.frames, 'frame')}{kept}")
     if outcome.damage:
         raise outcome.damage

@@ -1,17 +1,21 @@
 """Several writers at once, each in its own thread."""
 
+import threading
 from typing import Self
 
-from focustrack.errors import FocustrackError, reason
+from focustrack.errors import FocustrackError, StoppedError, reason
 from focustrack.threads import WriteBehind
 from focustrack.writers.base import Tracked, Writer
 
 
 class Fanout:
-    """Leaving the `with` block finishes every writer, or raises the first failure."""
+    """Leaving the `with` block finishes every writer, or raises the first failure.
 
-    def __init__(self, writers: list[Writer], depth: int = 3) -> None:
-        self._writers = writers
+    A writer that raises `StoppedError` has not failed: it sets `stop`, and the others are finished as usual.
+    """
+
+    def __init__(self, writers: list[Writer], depth: int = 3, stop: threading.Event | None = None) -> None:
+        self._writers, self._stop = writers, stop
         self._queues = [WriteBehind(writer.write, depth) for writer in writers]
 
     @property
@@ -25,7 +29,9 @@ class Fanout:
 
     def _raise_failure(self) -> None:
         for queue in self._queues:
-            if queue.error:
+            if isinstance(queue.error, StoppedError) and self._stop:
+                self._stop.set()
+            elif queue.error:
                 raise FocustrackError(f"writing failed: {reason(queue.error)}") from queue.error
 
     def __enter__(self) -> Self:

@@ -1,8 +1,8 @@
 """Outputs are written under hidden names, and take their final ones only when all are whole."""
 
-import os
+import secrets
 import shutil
-import tempfile
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Self
 
 from focustrack.errors import FocustrackError, RefusedError, reason
 from focustrack.sequences import Sequence
+from focustrack.writers.places import Place
 
 PREFIX = ".focustrack-partial-"
 
@@ -37,15 +38,23 @@ def new_folder(folder: Path) -> Iterator[None]:
 
 
 class Staging:
-    """Leaving the `with` block without an error publishes the outputs. An error removes them."""
+    """Leaving the `with` block without an error publishes the outputs. An error removes them.
 
-    def __init__(self, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
+    If `stop` is set by then, the outputs are unfinished and replace nothing. `set_aside` gives, for each
+    name that had to be left alone, the name that was used instead.
+    """
+
+    def __init__(
+        self, inputs: Iterable[Path] = (), overwrite: bool = False, stop: threading.Event | None = None
+    ) -> None:
         self._inputs = {file_identity(path) for path in inputs if path.exists()}
-        self._overwrite = overwrite
+        self._overwrite, self._stop = overwrite, stop
         self._workshops: dict[Path, Path] = {}  # final folder to the hidden one inside it
         self._folders = ExitStack()
-        self._claimed: set[Path] = set()
-        self._sequences: list[Sequence] = []
+        self._outputs: dict[Place, Path] = {}  # each with its name as it was given
+        self._prefixes: set[tuple[Path, str]] = set()
+        self.interrupted = False
+        self.set_aside: dict[Path, Path] = {}
 
     def check(self, path: Path) -> None:
         """Refuse to replace `path`, unless that is both safe and asked for."""
@@ -64,27 +73,34 @@ class Staging:
     def file(self, path: Path) -> Path:
         """Where to write what will become `path`."""
         self.check(path)
-        final = path.resolve()
-        if final in self._claimed:
-            raise RefusedError(f"{path} is named as two outputs")
-        self._claimed.add(final)
-        return self._workshop(final.parent) / final.name
+        return self._claim(Place(path.resolve()), path)
 
     def sequence(self, sequence: Sequence) -> Sequence:
         """The same for numbered pictures, whose folder is made if need be. They replace a whole earlier sequence."""
-        final = Sequence(sequence.folder.resolve(), sequence.prefix, sequence.digits, sequence.suffix)
         for path in sequence.existing().values():
             self.check(path)
-        if any((final.folder, final.prefix) == (other.folder, other.prefix) for other in self._sequences):
+        folder = sequence.folder.resolve()
+        self._folders.enter_context(new_folder(folder))
+        name = f"{sequence.prefix}%0{sequence.digits}d{sequence.suffix}"
+        if (folder, sequence.prefix) in self._prefixes:  # whatever their padding, high numbers would clash
             raise RefusedError(f"{sequence.path(0)} is named as two outputs")
-        self._sequences.append(final)
-        self._folders.enter_context(new_folder(final.folder))
-        return Sequence(self._workshop(final.folder), final.prefix, final.digits, final.suffix)
+        self._prefixes.add((folder, sequence.prefix))
+        staged = self._claim(Place(folder / name, numbered=True), sequence.folder / name)
+        return Sequence(staged.parent, sequence.prefix, sequence.digits, sequence.suffix)
+
+    def _claim(self, place: Place, name: Path) -> Path:
+        if place in self._outputs:
+            raise RefusedError(f"{name} is named as two outputs")
+        workshop = self._workshop(place.path.parent)
+        self._outputs[place] = name
+        return workshop / place.path.name
 
     def _workshop(self, folder: Path) -> Path:
         if folder not in self._workshops:
             try:
-                self._workshops[folder] = Path(tempfile.mkdtemp(prefix=PREFIX, dir=folder))
+                # Not `mkdtemp`: on Windows, files that leave its folder stay readable by their owner alone.
+                (workshop := folder / f"{PREFIX}{secrets.token_hex(6)}").mkdir()
+                self._workshops[folder] = workshop
             except FileNotFoundError:
                 raise RefusedError(f"the folder {folder} does not exist") from None
             except OSError as error:
@@ -95,19 +111,29 @@ class Staging:
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if not failure:
-            self._publish()
+        self.interrupted = bool(self._stop and self._stop.is_set())
+        problems = [] if failure else [self._publish(place, name) for place, name in self._outputs.items()]
         for workshop in self._workshops.values():
             shutil.rmtree(workshop, ignore_errors=True)
         self._folders.close()
+        if any(problems):
+            raise FocustrackError("; ".join(filter(None, problems)))
 
-    def _publish(self) -> None:
-        moves = {made: folder / made.name for folder, shop in self._workshops.items() for made in shop.iterdir()}
-        for made, final in moves.items():
-            if final.exists() and not self._overwrite:
-                raise FocustrackError(f"{final} appeared during the run; this run's outputs are in {made.parent}")
-        stale = {path for sequence in self._sequences for path in sequence.existing().values()}
-        for made, final in moves.items():
-            os.replace(made, final)
-        for path in stale - set(moves.values()) if self._overwrite else ():
-            path.unlink()
+    def _publish(self, place: Place, name: Path) -> str | None:
+        """Move one output into its place or beside it, and say why if that is a failure."""
+        made = place._replace(path=self._workshops[place.path.parent] / place.path.name)
+        if not made.files():
+            return None
+        taken, problem = bool(place.files()), None
+        if taken and not self._overwrite:
+            problem = "appeared during the run"
+        elif not (taken and self.interrupted):
+            try:
+                made.move_to(place)
+                return None
+            except PermissionError:
+                problem = "could not be replaced; another program may have it open"
+        spare = place.free_beside("partial" if self.interrupted else "new")
+        made.move_to(spare)
+        self.set_aside[name] = spare.path if name.is_symlink() else name.with_name(spare.path.name)
+        return problem and f"{name} {problem}. This run's is {self.set_aside[name]}"
