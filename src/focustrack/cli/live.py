@@ -62,7 +62,7 @@ def live(
     with new_folder(out), stop_on_signal(monitor.stopped), Server(monitor, host, port) as server:
         print(server.url, flush=True)
         if not quiet:
-            say(f"Watching {feed.label}. Ctrl-C stops.")
+            say(f"Watching {feed.label} at {feed.mode}. Ctrl-C stops.")
         if not no_open:
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
         while not monitor.stopped.wait(0.2):
@@ -73,7 +73,7 @@ def live(
 
 def cameras() -> None:
     """List the cameras."""
-    from focustrack.sources.cameras import list_cameras, no_camera_advice
+    from focustrack.sources.cameras.camera import list_cameras, no_camera_advice
 
     found = list_cameras()
     for camera in found:

@@ -14,10 +14,11 @@ from focustrack.live.newest import Newest
 from focustrack.model import Frame
 from focustrack.pixels import Size
 from focustrack.sequences import Sequence
-from focustrack.sources.cameras import find_camera
+from focustrack.sources.cameras.camera import find_camera
 from focustrack.sources.clip import Clip
 from focustrack.sources.location import locate
 from focustrack.sources.video import VideoSource
+from focustrack.threads import unless_stopped
 
 RETRY_SECONDS = 1.0
 SILENCE_SECONDS = 5.0
@@ -31,7 +32,7 @@ class Arrival:
 
 
 def opener(source: str | None, size: Size | None, rate: Fraction | None) -> Callable[[], VideoSource]:
-    is_file = source is not None and (os.path.isfile(source) or Sequence.parse(Path(source)))
+    is_file = source is not None and (os.path.isfile(source) or Path(source).is_fifo() or Sequence.parse(Path(source)))
     if source is not None and (is_file or source == "-" or "://" in source):
         location = locate(source, rate)
         if location.live:
@@ -52,8 +53,9 @@ class Feed:
         self._stop = threading.Event()
         self._count, self._clock = 0, 0.0
         self._last_arrival: float | None = None
-        source = open_source()
+        source = unless_stopped(open_source)
         self.label = source.clip.location.label
+        self.mode = "{}x{}, {:.4g} fps".format(*source.clip.size, float(source.clip.rate))
         self._thread = threading.Thread(target=self._run, args=(source,), daemon=True, name="feed")
 
     def start(self) -> None:
