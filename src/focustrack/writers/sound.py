@@ -1,9 +1,10 @@
-"""One sound track of an output: copied where players accept its codec there, else encoded as AAC."""
+"""A source's sound track in an output: copied where players accept its codec there, else encoded as AAC."""
 
 from collections import deque
 from fractions import Fraction
 
 import av
+import numpy as np
 from av.container import OutputContainer
 
 _PCM = {"pcm_s16le", "pcm_s16be", "pcm_s24le", "pcm_s24be", "pcm_s32le", "pcm_f32le"}
@@ -12,8 +13,21 @@ COPIED = {
     "mov": {"aac", "mp3", "alac", "ac3", *_PCM},
     "matroska": {"aac", "mp3", "alac", "ac3", "eac3", "flac", "opus", "vorbis", "dts", *_PCM},
 }
-LAYOUTS = {1: "mono", 6: "5.1"}
+# The layouts that every AAC decoder knows. Of the last two, the fourth channel carries only bass.
+LAYOUTS = {1: "mono", 2: "stereo", 3: "3.0", 4: "4.0", 5: "5.0", 6: "5.1", 8: "7.1"}
+BASS_ONLY_LFE = {"aac", "aac_latm", "ac3", "eac3", "dts", "opus"}  # elsewhere a microphone may be on that channel
+UNMIXED = {"aac_ms": "0", "aac_is": "0"}  # these code the two channels of a pair together
 PRIMING_SECONDS = 0.05
+
+
+def track_widths(codec: str, layout: av.AudioLayout) -> list[int]:
+    """How many of the channels, in their order, go into each AAC track. Players take the first track."""
+    count, names = layout.nb_channels, [channel.name for channel in layout.channels]
+    if count <= 5 or (codec in BASS_ONLY_LFE and layout.name in ("5.1", "5.1(side)", "7.1")):
+        return [count]
+    if names[:3] == ["FL", "FR", "FC"]:  # speech is in the centre, so that stays with left and right
+        return [3] + [1] * ((count - 3) % 2) + [2] * ((count - 3) // 2)
+    return [2] * (count // 2) + [1] * (count % 2)
 
 
 class SoundTrack:
@@ -31,14 +45,18 @@ class SoundTrack:
         # An edit list hides sound before the first frame; Matroska would delay the picture instead.
         self._can_start_early = container.format.name != "matroska"
         if self._copy:
-            self._stream = container.add_stream_from_template(source)
+            self._streams = [container.add_stream_from_template(source)]
         else:
-            rate = self._decoder.rate if self._decoder.rate in (44100, 48000) else 48000
-            layout = LAYOUTS.get(self._decoder.layout.nb_channels, "stereo")
-            self._stream = container.add_stream("aac", rate, layout=layout)
-            self._stream.bit_rate = 96_000 * self._stream.layout.nb_channels
-        if source.language:
-            self._stream.metadata["language"] = source.language
+            self._layout = av.AudioLayout(self._decoder.layout.name)
+            self._rate = self._decoder.rate if self._decoder.rate in (44100, 48000) else 48000
+            widths = track_widths(self._decoder.codec.canonical_name, self._layout)
+            options = UNMIXED if self._layout.nb_channels > 2 else {}
+            self._streams = [
+                container.add_stream("aac", self._rate, dict(options), layout=LAYOUTS[width], bit_rate=96_000 * width)
+                for width in widths
+            ]
+        for stream in self._streams if source.language else ():
+            stream.metadata["language"] = source.language or ""
 
     def take(self, packet: av.Packet) -> None:
         start = self._next if packet.pts is None else packet.pts + self._shift
@@ -57,7 +75,7 @@ class SoundTrack:
         while self._waiting and (self._waiting[0].pts or 0) * self._unit < time:
             packet = self._waiting.popleft()
             if self._copy:
-                packet.stream = self._stream
+                packet.stream = self._streams[0]
                 self._container.mux(packet)
             else:
                 self._transcode(packet)
@@ -71,11 +89,21 @@ class SoundTrack:
             shape = frame.format.name, frame.layout.name, frame.rate
             if shape != self._shape:  # broadcasts change between stereo and surround
                 self._shape = shape
-                self._resampler = av.AudioResampler("fltp", self._stream.layout, self._stream.rate)
+                # Under another layout's name, the same number of channels would be mixed.
+                layout = frame.layout if frame.layout.nb_channels == self._layout.nb_channels else self._layout
+                self._resampler = av.AudioResampler("flt", layout, self._rate)
             for even in self._resampler.resample(frame):
-                self._container.mux(self._stream.encode(even))
+                self._encode(even)
+
+    def _encode(self, frame: av.AudioFrame) -> None:
+        channels: np.ndarray = frame.to_ndarray().reshape(frame.samples, -1).T
+        for stream in self._streams:
+            own, channels = np.split(channels, [stream.layout.nb_channels])
+            part = av.AudioFrame.from_ndarray(np.ascontiguousarray(own), "fltp", stream.layout.name)
+            part.rate, part.time_base, part.pts = frame.rate, frame.time_base, frame.pts
+            self._container.mux(stream.encode(part))
 
     def finish(self, time: float) -> None:
         self.write_until(time)
-        if not self._copy:
-            self._container.mux(self._stream.encode(None))
+        for stream in () if self._copy else self._streams:
+            self._container.mux(stream.encode(None))
