@@ -8,7 +8,7 @@ import numpy as np
 
 from focustrack.api import segment
 from focustrack.choices import Method
-from focustrack.pixels import ArrayPixels
+from focustrack.pixels import ArrayPixels, Picture
 
 Name = TypeVar("Name", bound=Hashable)
 HUE_BINS = 12
@@ -24,14 +24,14 @@ def colour_histogram(rgb: np.ndarray, mask: np.ndarray | None = None) -> np.ndar
 
 
 def rank_by_colour(
-    query: np.ndarray, photos: Mapping[Name, np.ndarray], *, in_focus: bool = True, method: str = Method.GUIDED
+    query: Picture, photos: Mapping[Name, Picture], *, in_focus: bool = True, method: str = Method.GUIDED
 ) -> list[tuple[Name, float]]:
     """Names with their Euclidean histogram distance from `query`, nearest first.
 
     With `in_focus`, only the in-focus region of each photo counts; without, the whole picture does.
     """
 
-    def describe(picture: np.ndarray) -> np.ndarray:
+    def describe(picture: Picture) -> np.ndarray:
         rgb = ArrayPixels(picture).rgb
         return colour_histogram(rgb, segment(rgb, method).mask if in_focus else None)
 

@@ -14,7 +14,7 @@ from focustrack.sequences import Sequence
 from focustrack.sources.clip import Clip
 from focustrack.writers.base import Tracked, Writer
 from focustrack.writers.data import DATA_SUFFIXES, DataWriter
-from focustrack.writers.pictures import OVERLAY_H264, CutoutMovie, MaskMovie, OverlayMovie, PngSequence
+from focustrack.writers.pictures import OVERLAY_H264, CutoutMovie, MaskMovie, OverlayMovie, PngSequence, cutout_rgba
 from focustrack.writers.staging import Staging
 
 STANDARD_OUTPUT = Path("-")
@@ -77,7 +77,7 @@ class Outputs:
         if isinstance(place, Sequence):
             pictures: dict[str, Callable[[Tracked], np.ndarray]] = {
                 "mask": lambda tracked: self.matte.alpha(tracked.focus.mask),
-                "cutout": lambda tracked: np.dstack([tracked.frame.rgb, self.matte.alpha(tracked.focus.mask)]),
+                "cutout": lambda tracked: cutout_rgba(tracked, self.matte),
             }
             return PngSequence(place, clip, pictures[kind])
         if kind == "data":

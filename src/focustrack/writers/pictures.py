@@ -50,6 +50,18 @@ class MaskMovie:
         self._movie.close()
 
 
+def _cut_out(tracked: Tracked, matte: Matte) -> tuple[VideoPixels, np.ndarray]:
+    """The picture and its straight alpha. What was transparent in the source stays so."""
+    pixels, alpha = tracked.frame.pixels, matte.alpha(tracked.focus.mask)
+    assert isinstance(pixels, VideoPixels)
+    return pixels.straight, alpha if pixels.alpha is None else cv2.multiply(alpha, pixels.alpha, scale=1 / 255)
+
+
+def cutout_rgba(tracked: Tracked, matte: Matte) -> np.ndarray:
+    pixels, alpha = _cut_out(tracked, matte)
+    return np.dstack([pixels.rgb, alpha])
+
+
 class CutoutMovie:
     """Keeps the source's own colours, HDR included, at ten bits."""
 
@@ -57,10 +69,8 @@ class CutoutMovie:
         self._matte, self._movie = matte, Movie(path, clip, _prores(clip, "yuva444p10le", "4"), clip.source_tags)
 
     def write(self, tracked: Tracked) -> None:
-        pixels = tracked.frame.pixels
-        assert isinstance(pixels, VideoPixels)
-        alpha = _ten_bit(self._matte.alpha(tracked.focus.mask), 0, 1023)
-        self._movie.write(tracked.frame, [*pixels.in_format("yuv444p10le"), alpha])
+        pixels, alpha = _cut_out(tracked, self._matte)
+        self._movie.write(tracked.frame, [*pixels.in_format("yuv444p10le"), _ten_bit(alpha, 0, 1023)])
 
     def close(self) -> None:
         self._movie.close()
