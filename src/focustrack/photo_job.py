@@ -1,5 +1,6 @@
 """Photos to mask files, on all cores."""
 
+import errno
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,30 +11,18 @@ from typing import Any
 
 import numpy as np
 
-from focustrack.errors import RefusedError
+from focustrack.errors import RefusedError, reason
 from focustrack.pixels import ArrayPixels, fit
 from focustrack.render.matte import Matte
 from focustrack.render.pictures import png, sheet
-from focustrack.sources.folders import media_files
-from focustrack.sources.photos import PHOTO_SUFFIXES, read_photo
+from focustrack.sources.photos import read_photo
 from focustrack.threads import usable_cores
 from focustrack.tracking.tracker import Tracker
 from focustrack.writers.data import DATA_SUFFIXES, DataWriter, figures
+from focustrack.writers.photo_masks import SOFTWARE, check_replaceable
 from focustrack.writers.staging import Staging, new_folder
 
 MOST_THREADS = 8  # each may hold a very large photo
-
-
-def find_photos(paths: list[str], out: Path) -> list[str]:
-    """Files keep the spelling that they were given in; one named twice is taken once."""
-    found: dict[Path, str] = {}
-    for given in paths:
-        listed = map(str, media_files(Path(given), PHOTO_SUFFIXES, out)) if Path(given).is_dir() else [given]
-        for name in listed:
-            found.setdefault(Path(name).absolute(), name)
-    if not found:
-        raise RefusedError(f"no photos in {', '.join(paths)}")
-    return list(found.values())
 
 
 def mask_stems(photos: list[Path]) -> list[str]:
@@ -62,6 +51,7 @@ class PhotoJob:
     stages: bool = False
     overwrite: bool = False
     matte: Matte = field(default_factory=Matte)
+    unread: list[Path] = field(default_factory=list)  # inputs that get no mask, and must not be replaced either
 
     def run(self, stop: threading.Event) -> Iterator[tuple[str, Path | RefusedError]]:
         """Each photo in order, with its mask file or what is wrong with it."""
@@ -70,9 +60,15 @@ class PhotoJob:
         self.new_tracker()  # a bad method or device is refused before anything is made
         paths = [Path(photo) for photo in self.photos]
         stems = mask_stems(paths)
-        with new_folder(self.out), Staging(paths, self.overwrite) as staging:
-            masks = [staging.file(self.out / f"{stem}.png") for stem in stems]
-            sheets = [staging.file(self.out / f"{stem}.stages.png") if self.stages else None for stem in stems]
+        with new_folder(self.out), Staging([*paths, *self.unread], self.overwrite) as staging:
+
+            def reserve(name: str) -> Path:
+                place = staging.file(self.out / name)
+                check_replaceable(self.out / name)
+                return place
+
+            masks = [reserve(f"{stem}.png") for stem in stems]
+            sheets = [reserve(f"{stem}.stages.png") if self.stages else None for stem in stems]
             place = staging.file(self.data) if self.data and self.data != Path("-") else None
             data = None
             pool = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
@@ -93,16 +89,24 @@ class PhotoJob:
 
     def _one(self, photo: Path, mask_file: Path, sheet_file: Path | None) -> dict[str, Any] | RefusedError:
         try:
-            picture = read_photo(photo)
-        except RefusedError as error:
-            return error
+            return self._segment(read_photo(photo), mask_file, sheet_file)
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise  # every other photo would fail too
+            for file in filter(None, (mask_file, sheet_file)):
+                file.unlink(missing_ok=True)
+            if isinstance(error, RefusedError):
+                return error
+            return RefusedError(f"{photo}: {'not enough memory' if isinstance(error, MemoryError) else reason(error)}")
+
+    def _segment(self, picture: np.ndarray, mask_file: Path, sheet_file: Path | None) -> dict[str, Any]:
         tracker = self.new_tracker()
         focus = tracker.update(picture)
-        mask_file.write_bytes(png(self.matte.alpha(focus.mask)))
+        mask_file.write_bytes(png(self.matte.alpha(focus.mask), SOFTWARE))
         if sheet_file:
             pixels = ArrayPixels(picture)
             stages = tracker.segmentation.stages if tracker.segmentation else {}
             tiles = {"photo": pixels.small_rgb(fit(pixels.size, 400)), **stages}
             mask = np.dstack([Matte().alpha(focus.mask)] * 3)
-            sheet_file.write_bytes(png(sheet({**tiles, f"mask ({focus.state})": mask})))
+            sheet_file.write_bytes(png(sheet({**tiles, f"mask ({focus.state})": mask}), SOFTWARE))
         return figures(focus)

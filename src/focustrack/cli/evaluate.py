@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from focustrack.choices import Method
 from focustrack.cli import options
-from focustrack.cli.console import progress_bar
+from focustrack.cli.console import progress_bar, say
+from focustrack.errors import RefusedError
 
 TITLES = {"iou": "IoU", "mae": "MAE", "distortion": "spatial distortion", "time_ms": "time (ms)"}
 
@@ -25,15 +26,20 @@ def evaluate(
     quiet: options.Quiet = False,
 ) -> None:
     """Score a method against true masks. Each figure is the mean over photos or frames."""
-    from focustrack.evaluation.datasets import pair_photos, score_photos, score_video
+    from focustrack.evaluation.datasets import is_photo, pair_photos, score_photos, score_video
     from focustrack.evaluation.metrics import mean_scores
-    from focustrack.sources.photos import PHOTO_SUFFIXES
     from focustrack.tracking.tracker import Tracker
 
     tracker = Tracker(method, warm_start=not no_warm_start, device=device)
-    if images.is_dir() or (images.is_file() and images.suffix.lower() in PHOTO_SUFFIXES):
-        pairs = pair_photos(images, masks)
-        unit, total, scores = "photos", len(pairs), score_photos(pairs, tracker, blur_is_white)
+    problems = []
+
+    def left_out(problem: str) -> None:
+        problems.append(problem)
+        say(f"focustrack: {problem}")
+
+    if images.is_dir() or is_photo(images):
+        pairs = pair_photos(images, masks, left_out, say)
+        unit, total, scores = "photos", len(pairs), score_photos(pairs, tracker, left_out, blur_is_white)
     else:
         unit, total, scores = "frames", None, score_video(images, masks, tracker, blur_is_white)
     rows = []
@@ -41,11 +47,14 @@ def evaluate(
         for row in scores:
             rows.append(row)
             progress(len(rows), total)
+    if not rows:
+        raise Exit(2) if problems else RefusedError(f"{images} holds no photos")
     means = {name: round(value, 4) for name, value in mean_scores(rows).items()}
     if as_json:
         print(json.dumps({"method": method, unit: len(rows), **means}))
-        return
-    print(f"{'method':<20}{method}\n{unit:<20}{len(rows)}")
-    for name, value in means.items():
-        title = f"F (alpha {name[2:]})" if name.startswith("f_") else TITLES.get(name, name)
-        print(f"{title:<20}{value:.{1 if name == 'time_ms' else 4}f}")
+    else:
+        print(f"{'method':<20}{method}\n{unit:<20}{len(rows)}")
+        for name, value in means.items():
+            title = f"F (alpha {name[2:]})" if name.startswith("f_") else TITLES.get(name, name)
+            print(f"{title:<20}{value:.{1 if name == 'time_ms' else 4}f}")
+    raise Exit(3 if problems else 0)

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 from focustrack.choices import Method
 from focustrack.cli import options
 from focustrack.cli.console import count, progress_bar, say, stop_on_signal
+from focustrack.errors import RefusedError
 
 
 def segment(
@@ -27,14 +28,23 @@ def segment(
     quiet: options.Quiet = False,
 ) -> None:
     """Write the focus masks of photos."""
-    from focustrack.photo_job import PhotoJob, find_photos
+    from focustrack.photo_job import PhotoJob
     from focustrack.render.matte import Matte
+    from focustrack.sources.photo_files import list_photos
     from focustrack.tracking.tracker import Tracker
+    from focustrack.writers.photo_masks import without_masks
 
-    photos = find_photos(paths, out)
+    found = without_masks(list_photos(paths), out)
+    for line in (*found.notes, *(f"focustrack: {problem}" for problem in found.problems.values())):
+        say(line)
+    photos = found.photos
+    if not photos:
+        raise Exit(2) if found.problems else RefusedError(f"no photos in {', '.join(paths)}")
     new_tracker = partial(Tracker, method, device=device, soft_above=soft_above)
-    job = PhotoJob(photos, out, new_tracker, data, stages, overwrite, Matte(grow, feather, invert))
-    written = failed = 0
+    job = PhotoJob(
+        photos, out, new_tracker, data, stages, overwrite, Matte(grow, feather, invert), list(found.problems)
+    )
+    written, failed = 0, len(found.problems)
     with stop_on_signal() as stop, progress_bar("photos", quiet) as progress:
         for photo, result in job.run(stop):
             if isinstance(result, Path):
@@ -44,7 +54,7 @@ def segment(
             else:
                 failed += 1
                 say(f"focustrack: {result}")
-            progress(written + failed, len(photos))
+            progress(written + failed, len(photos) + len(found.problems))
     if written and not quiet:
         say(f"Wrote {count(written, 'mask')} into {out}" + (f"; {failed} failed" if failed else ""))
     raise Exit(130 if stop.is_set() else 0 if not failed else 3 if written else 2)

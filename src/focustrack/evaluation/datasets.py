@@ -3,43 +3,54 @@
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from focustrack.errors import RefusedError
 from focustrack.evaluation.metrics import flicker, score_mask
-from focustrack.pixels import ArrayPixels
-from focustrack.sources.folders import media_files
+from focustrack.evaluation.truths import truth_of_frame, truth_of_photo
 from focustrack.sources.location import locate
-from focustrack.sources.photos import PHOTO_SUFFIXES, read_photo
+from focustrack.sources.photo_files import Content, identify, list_photos
+from focustrack.sources.photos import read_photo
 from focustrack.sources.video import VideoSource
 from focustrack.tracking.tracker import Tracker
+from focustrack.writers.photo_masks import without_masks
 
 Scores = dict[str, float]
+Tell = Callable[[str], None]
 
 
-def pair_photos(images: Path, masks: Path) -> list[tuple[Path, Path]]:
+def is_photo(path: Path) -> bool:
+    """Whether a file is scored as a photo, not as a video."""
+    try:
+        return path.is_file() and identify(path) is Content.PHOTO
+    except RefusedError:
+        return False
+
+
+def pair_photos(images: Path, masks: Path, left_out: Tell, note: Tell) -> list[tuple[Path, Path]]:
+    """Each photo with the mask of its stem. `left_out` is told of pictures that cannot be read."""
     if images.is_file() and masks.is_file():
         return [(images, masks)]
+    truths = list_photos([str(masks)])
+    if masks in truths.problems:
+        raise RefusedError(truths.problems[masks])
     by_stem = defaultdict(list)
-    for mask in media_files(masks, PHOTO_SUFFIXES):
+    for mask in map(Path, truths.photos):
         by_stem[mask.stem].append(mask)
-    photos = [images] if images.is_file() else media_files(images, PHOTO_SUFFIXES, leave_out=masks)
-    if not photos:
-        raise RefusedError(f"{images} holds no photos")
+    found = without_masks(list_photos([str(images)], leave_out=masks))
+    unreadable = {path.stem for path in truths.problems} - set(by_stem)
+    photos = [photo for photo in map(Path, found.photos) if photo.stem not in unreadable]
+    for line in found.notes:
+        note(line)
+    for problem in (found.problems | truths.problems).values():
+        left_out(problem)
     for photo in photos:
         if len(by_stem[photo.stem]) != 1:
             raise RefusedError(f"{photo} needs one mask of its name in {masks}, and has {len(by_stem[photo.stem])}")
     return [(photo, by_stem[photo.stem][0]) for photo in photos]
-
-
-def _read_truth(path: Path) -> np.ndarray:
-    """Above half of the file's white, which may be 1, 255 or 65535. A nearly black JPEG is empty."""
-    pixels = read_photo(path)
-    top = pixels.max()
-    return ArrayPixels(pixels * (np.iinfo(pixels.dtype).max if top == 1 and pixels.dtype.kind == "u" else 1)).luma > 127
 
 
 def _check_size(name: object, mask: np.ndarray, truth: np.ndarray) -> None:
@@ -48,9 +59,15 @@ def _check_size(name: object, mask: np.ndarray, truth: np.ndarray) -> None:
         raise RefusedError(f"{name} is {sizes[0]}, but its picture is {sizes[1]}")
 
 
-def score_photos(pairs: list[tuple[Path, Path]], tracker: Tracker, blur_is_white: bool = False) -> Iterator[Scores]:
+def score_photos(
+    pairs: list[tuple[Path, Path]], tracker: Tracker, left_out: Tell, blur_is_white: bool = False
+) -> Iterator[Scores]:
     for photo, mask_file in pairs:
-        picture, truth = read_photo(photo), _read_truth(mask_file) != blur_is_white
+        try:
+            picture, truth = read_photo(photo), truth_of_photo(mask_file) != blur_is_white
+        except RefusedError as error:
+            left_out(str(error))
+            continue
         tracker.reset()
         began = time.perf_counter()
         mask = tracker.update(picture).mask
@@ -65,7 +82,7 @@ def score_video(video: Path, masks: Path, tracker: Tracker, blur_is_white: bool 
         for frame, true_frame in itertools.zip_longest(frames, truths):
             if frame is None or true_frame is None:
                 raise RefusedError(f"{video} and {masks} differ in their number of frames")
-            truth = (true_frame.pixels.luma > 125) != blur_is_white
+            truth = truth_of_frame(true_frame) != blur_is_white
             began = time.perf_counter()
             focus = tracker.update(frame)
             spent = time.perf_counter() - began

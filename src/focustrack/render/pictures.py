@@ -1,9 +1,14 @@
 """Still pictures: encoded files, and sheets of several."""
 
+import zlib
+
 import cv2
 import numpy as np
 
 from focustrack.pixels import Size, fit, resize, size_of
+
+SHEET_GREY = (40, 42, 46)
+_PNG_HEADER = 33  # bytes: the signature and the IHDR chunk
 
 
 def jpeg(rgb: np.ndarray, quality: int = 82) -> bytes:
@@ -11,11 +16,17 @@ def jpeg(rgb: np.ndarray, quality: int = 82) -> bytes:
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
-def png(picture: np.ndarray) -> bytes:
-    """Grey, RGB or RGBA."""
+def png(picture: np.ndarray, software: str = "") -> bytes:
+    """Grey, RGB or RGBA. `software` is stored as the file's maker."""
     if picture.ndim == 3:
         picture = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR if picture.shape[2] == 3 else cv2.COLOR_RGBA2BGRA)
-    return cv2.imencode(".png", picture)[1].tobytes()
+    data = cv2.imencode(".png", picture)[1].tobytes()
+    if not software:
+        return data
+    chunk = b"tEXtSoftware\0" + software.encode()  # OpenCV writes no text
+    return (
+        data[:_PNG_HEADER] + (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) + data[_PNG_HEADER:]
+    )
 
 
 def _tile(title: str, picture: np.ndarray, size: Size) -> np.ndarray:
@@ -26,7 +37,7 @@ def _tile(title: str, picture: np.ndarray, size: Size) -> np.ndarray:
         picture = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
     if picture.shape[1] < size[0]:
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)
-    tile = cv2.copyMakeBorder(resize(picture, size), 24, 2, 2, 2, cv2.BORDER_CONSTANT, value=(40, 42, 46))
+    tile = cv2.copyMakeBorder(resize(picture, size), 24, 2, 2, 2, cv2.BORDER_CONSTANT, value=SHEET_GREY)
     return cv2.putText(tile, title, (6, 17), cv2.FONT_HERSHEY_SIMPLEX, 0.45, (235, 235, 235), 1, cv2.LINE_AA)
 
 
