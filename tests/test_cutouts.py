@@ -49,10 +49,10 @@ def test_a_sequence_keeps_its_alpha(suffix):
 @pytest.mark.parametrize("name", ["a.png", "a.gif"])
 def test_a_palette_keeps_its_transparency(name):
     image = Image.fromarray(PICTURE).quantize(255)
-    image.paste(255, (0, 0, 80, 180))
+    image.paste(255, (90, 70, 110, 90))  # a hole in the subject
     image.putpalette([*image.getpalette(), 9, 9, 9])
     image.save(name, transparency=255)
-    check_cutouts(name, np.where(ALPHA, 255, 0))
+    check_cutouts(name, np.where(np.asarray(image) == 255, 0, 255))
 
 
 COLOURS = np.array([[200, 40, 30], [20, 180, 60], [40, 60, 190], [128, 128, 128]]) / 255

@@ -1,6 +1,7 @@
 """Photos to mask files, on all cores."""
 
 import errno
+import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -60,7 +61,7 @@ class PhotoJob:
         self.new_tracker()  # a bad method or device is refused before anything is made
         paths = [Path(photo) for photo in self.photos]
         stems = mask_stems(paths)
-        with new_folder(self.out), Staging([*paths, *self.unread], self.overwrite) as staging:
+        with new_folder(self.out), Staging(filter(os.path.exists, [*paths, *self.unread]), self.overwrite) as staging:
 
             def reserve(name: str) -> Path:
                 place = staging.file(self.out / name)

@@ -62,5 +62,6 @@ class StillScale:
         for index in np.unique(np.linspace(0, count - 1, SURVEYED_FILES, dtype=int)) if count > 1 else ():
             if levels < FULL:
                 with suppress(RefusedError, OSError):
-                    levels = max(levels, read_stored(self._files[index], marks=False).levels())
+                    stored = read_stored(self._files[index], marks=False)  # 8 bits where the scale is full
+                    levels = FULL if stored.colours.itemsize == 1 else max(levels, stored.levels())
         return levels
