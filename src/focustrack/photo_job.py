@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from focustrack.errors import RefusedError, reason
+from focustrack.errors import RefusedError, StoppedError, reason
 from focustrack.pixels import ArrayPixels, fit
 from focustrack.render.matte import Matte
 from focustrack.render.pictures import png, sheet
@@ -53,6 +53,7 @@ class PhotoJob:
     overwrite: bool = False
     matte: Matte = field(default_factory=Matte)
     unread: list[Path] = field(default_factory=list)  # inputs that get no mask, and must not be replaced either
+    set_aside: dict[Path, Path] = field(default_factory=dict)  # see `Staging`
 
     def run(self, stop: threading.Event) -> Iterator[tuple[str, Path | RefusedError]]:
         """Each photo in order, with its mask file or what is wrong with it."""
@@ -61,10 +62,11 @@ class PhotoJob:
         self.new_tracker()  # a bad method or device is refused before anything is made
         paths = [Path(photo) for photo in self.photos]
         stems = mask_stems(paths)
-        with new_folder(self.out), Staging(filter(os.path.exists, [*paths, *self.unread]), self.overwrite) as staging:
+        staging = Staging(filter(os.path.exists, [*paths, *self.unread]), self.overwrite, stop)
+        with new_folder(self.out), staging:
 
             def reserve(name: str) -> Path:
-                place = staging.file(self.out / name)
+                place = staging.file(self.out / name, whole=True)
                 check_replaceable(self.out / name)
                 return place
 
@@ -79,7 +81,10 @@ class PhotoJob:
                 ):
                     if isinstance(result, dict) and self.data:
                         data = data or DataWriter(place)
-                        data.add({"file": photo, **result})
+                        try:
+                            data.add({"file": photo, **result})
+                        except StoppedError:
+                            stop.set()
                     yield photo, self.out / mask.name if isinstance(result, dict) else result
                     if stop.is_set():
                         break
@@ -87,6 +92,7 @@ class PhotoJob:
                 pool.shutdown(cancel_futures=True)
                 if data:
                     data.close()
+        self.set_aside.update(staging.set_aside)
 
     def _one(self, photo: Path, mask_file: Path, sheet_file: Path | None) -> dict[str, Any] | RefusedError:
         try:

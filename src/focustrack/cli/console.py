@@ -5,6 +5,9 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from focustrack.errors import StoppedError
 
 
 def say(message: str, raw: bool = False) -> None:
@@ -16,6 +19,11 @@ def say(message: str, raw: bool = False) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def interruption(progress: str, set_aside: dict[Path, Path]) -> StoppedError:
+    kept = "".join(f"; {name} is unchanged, and this run's is {new}" for name, new in set_aside.items())
+    return StoppedError(f"interrupted; the outputs end after {progress}{kept}")
 
 
 @contextmanager

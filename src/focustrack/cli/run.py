@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from focustrack.choices import Backdrop, Colour, Method, Style
 from focustrack.cli import options
-from focustrack.cli.console import count, progress_bar, say, stop_on_signal
-from focustrack.errors import StoppedError
+from focustrack.cli.console import count, interruption, progress_bar, say, stop_on_signal
 from focustrack.timecode import parse_rate
 
 if TYPE_CHECKING:
@@ -79,7 +78,6 @@ def run_and_sum_up(location: "Location", tracker: "Tracker", outputs: "Outputs",
         if files := [str(outcome.set_aside.get(path, path)) for _, path in outputs.named if path != Path("-")]:
             say(f"Wrote {', '.join(files)}")
     if outcome.interrupted:
-        kept = "".join(f"; {name} is unchanged, and this run's is {new}" for name, new in outcome.set_aside.items())
-        raise StoppedError(f"interrupted; the outputs end after {count(outcome.frames, 'frame')}{kept}")
+        raise interruption(count(outcome.frames, "frame"), outcome.set_aside)
     if outcome.damage:
         raise outcome.damage

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 from focustrack.choices import Method
 from focustrack.cli import options
-from focustrack.cli.console import count, progress_bar, say, stop_on_signal
+from focustrack.cli.console import count, interruption, progress_bar, say, stop_on_signal
 from focustrack.errors import RefusedError
 
 
@@ -57,4 +57,6 @@ def segment(
             progress(written + failed, len(photos) + len(found.problems))
     if written and not quiet:
         say(f"Wrote {count(written, 'mask')} into {out}" + (f"; {failed} failed" if failed else ""))
-    raise Exit(130 if stop.is_set() else 0 if not failed else 3 if written else 2)
+    if stop.is_set():
+        raise interruption(count(written, "photo"), job.set_aside)
+    raise Exit(0 if not failed else 3 if written else 2)

@@ -2,11 +2,12 @@
 
 import io
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-import pi_heif  # type: ignore[import-untyped]
+import pillow_heif
 from PIL import ExifTags, Image, ImageOps
 
 from focustrack.errors import RefusedError, reason
@@ -20,8 +21,6 @@ FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "HEIF", "JPEG200
 LOSSY = ("JPEG", "MPO", "AVIF", "HEIF")
 MAY_BE_DEEP = ("PNG", "TIFF", "PPM", "JPEG2000")
 NOT_A_PHOTO = "is not a photo in a known format, or is damaged"
-
-pi_heif.register_heif_opener()
 
 
 def read_photo(path: Path) -> np.ndarray:
@@ -47,9 +46,15 @@ def read_stored(path: Path, marks: bool = True) -> Stored:
     raise RefusedError(f"{path} {RAW_ADVICE if is_raw else NOT_A_PHOTO}")
 
 
+@cache
+def _prepare_pillow() -> None:
+    pillow_heif.register_heif_opener()
+    warnings.filterwarnings("ignore", module="PIL")  # odd metadata, and sizes that are checked here
+
+
 def open_image(file: BinaryIO) -> Image.Image | None:
     """Reads only the header."""
-    warnings.filterwarnings("ignore", module="PIL")  # odd metadata, and sizes that are checked here
+    _prepare_pillow()
     try:
         return Image.open(file, formats=FORMATS)
     except (OSError, ValueError, NotImplementedError):

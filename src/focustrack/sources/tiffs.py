@@ -14,10 +14,10 @@ from focustrack.sources.stored import Stored
 _SENSOR_DATA = {tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW}
 _RAW_TAGS = ("DNGVersion", "CFAPattern", "CFARepeatPatternDim")
 _RAW_COMPRESSIONS = {32767, 32769, 32770, 34713, 65000, 65535}  # Sony, Epson, Samsung, Nikon, Kodak, Pentax
-logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # it remarks on every odd tag
 
 
 def _first_page(file: BinaryIO) -> tifffile.TiffPage:
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # it remarks on every odd tag
     file.seek(0)
     return tifffile.TiffFile(file, name="picture").pages.first
 

@@ -181,7 +181,7 @@ class VideoPixels(YuvPixels):
                 alpha = convert(frame, "rgba", (frame.width, frame.height)).to_ndarray()[..., 3]
         return self._orientation.upright(resize(np.ascontiguousarray(alpha), self._stored_size))
 
-    @cached_property
+    @property
     def straight(self) -> "VideoPixels":
         """With colours that are not multiplied by alpha, as those of OpenEXR are."""
         if self.alpha is None or not samples.is_float(self._decoded):

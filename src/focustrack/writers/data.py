@@ -1,11 +1,13 @@
 """The per-frame figures, as JSON Lines or CSV."""
 
 import csv
+import errno
 import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from focustrack.errors import StoppedError
 from focustrack.model import Focus
 
 if TYPE_CHECKING:
@@ -57,7 +59,7 @@ class DataWriter:
 
     def add(self, record: dict[str, Any]) -> None:
         if not self._table:
-            print(json.dumps(record), file=self._file, flush=self._file is sys.stdout)
+            self._print(json.dumps(record))
             return
         regions = record["regions"]
         largest = [[r["id"], *r["box"], *r["centroid"], r["area"], r["blur"]] for r in regions[:1]]
@@ -68,6 +70,14 @@ class DataWriter:
             self._table.writerow(row)
             self._started = True
         self._table.writerow(row.values())
+
+    def _print(self, line: str) -> None:
+        try:
+            print(line, file=self._file, flush=self._file is sys.stdout)
+        except OSError as error:
+            if self._file is sys.stdout and error.errno in (errno.EPIPE, errno.EIO):  # a closed pipe or terminal
+                raise StoppedError("standard output was closed") from None
+            raise
 
     def close(self) -> None:
         if self._file is not sys.stdout:

@@ -53,6 +53,7 @@ class Staging:
         self._folders = ExitStack()
         self._outputs: dict[Place, Path] = {}  # each with its name as it was given
         self._prefixes: set[tuple[Path, str]] = set()
+        self._never_partial: set[Path] = set()
         self.interrupted = False
         self.set_aside: dict[Path, Path] = {}
 
@@ -70,9 +71,10 @@ class Staging:
         if not self._overwrite:
             raise RefusedError(f"{path} exists; use --overwrite to replace it")
 
-    def file(self, path: Path) -> Path:
-        """Where to write what will become `path`."""
+    def file(self, path: Path, whole: bool = False) -> Path:
+        """Where to write what will become `path`. A file that is written `whole` or not at all is never unfinished."""
         self.check(path)
+        self._never_partial |= {path} if whole else set()
         return self._claim(Place(path.resolve()), path)
 
     def sequence(self, sequence: Sequence) -> Sequence:
@@ -125,15 +127,16 @@ class Staging:
         if not made.files():
             return None
         taken, problem = bool(place.files()), None
+        unfinished = self.interrupted and name not in self._never_partial
         if taken and not self._overwrite:
             problem = "appeared during the run"
-        elif not (taken and self.interrupted):
+        elif not (taken and unfinished):
             try:
                 made.move_to(place)
                 return None
             except PermissionError:
                 problem = "could not be replaced; another program may have it open"
-        spare = place.free_beside("partial" if self.interrupted else "new")
+        spare = place.free_beside("partial" if unfinished else "new")
         made.move_to(spare)
         self.set_aside[name] = spare.path if name.is_symlink() else name.with_name(spare.path.name)
         return problem and f"{name} {problem}. This run's is {self.set_aside[name]}"
