@@ -23,6 +23,7 @@ from media import (
     succeed,
     write_video,
 )  # fmt: skip
+from numbered import number_in
 
 import focustrack
 from focustrack.sources.clock import advancing
@@ -38,10 +39,6 @@ def numbered(count):
     for index, picture in enumerate(pictures):
         picture[:16, :128] = np.repeat([index >> bit & 1 for bit in range(8)], 16)[:, None] * 255
     return pictures
-
-
-def number_in(rgb):
-    return sum(int(rgb[8, 8 + 16 * bit, 1] > 127) << bit for bit in range(8))
 
 
 @pytest.mark.parametrize("turns", range(4))

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from focustrack.errors import RefusedError
 
-_TIMECODE = re.compile(r"(\d{1,2})[:;](\d\d)[:;](\d\d)([:;.,])(\d{2,3})")
+_TIMECODE = re.compile(r"(\d{1,2})[:;](\d\d)[:;](\d\d)([:;.,])(\d{1,3})")
 _SECONDS = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+\.?\d*|\.\d+)")
 
 
@@ -49,12 +49,28 @@ class Timecode:
     def after(self, seconds: float) -> "Timecode":
         return self.plus(round(seconds * self.rate))
 
-    def __str__(self) -> str:
+    def at_rate(self, rate: Fraction) -> "Timecode":
+        """The same moment in a count of another rate: at twice the rate, frame 20 of a second is frame 40."""
+        zero = Timecode(rate, 0, self.drop_frame and round(rate) % 30 == 0)
+        return zero.plus((self.frame if zero.drop_frame else self._numbered) * zero.base // self.base)
+
+    @property
+    def _numbered(self) -> int:
+        """The count with the numbers that were dropped."""
         tens, rest = divmod(self.frame, 600 * self.base - 9 * self.dropped)
         short_minutes = 9 * tens + max(0, rest - self.dropped) // (60 * self.base - self.dropped)
-        seconds, frames = divmod(self.frame + self.dropped * short_minutes, self.base)
+        return self.frame + self.dropped * short_minutes
+
+    def __str__(self) -> str:
+        seconds, frames = divmod(self._numbered, self.base)
         separator = ";" if self.drop_frame else ":"
         return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{frames:02}"
+
+
+def plain_seconds(text: str) -> float | None:
+    """Read `12.5`, `1:02.5` or `1:00:02.5`."""
+    match = _SECONDS.fullmatch(text.strip())
+    return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + float(match[3]) if match else None
 
 
 def position_in_seconds(position: str | float, first: Timecode, first_time: float) -> float:
@@ -67,8 +83,8 @@ def position_in_seconds(position: str | float, first: Timecode, first_time: floa
         if not 0 <= position < math.inf:
             raise RefusedError(f"a position cannot be {position} seconds")
         return float(position)
-    if match := _SECONDS.fullmatch(position.strip()):
-        return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + float(match[3])
+    if (seconds := plain_seconds(position)) is not None:
+        return seconds
     timecode = Timecode.parse(position, first.rate, first.drop_frame)
     if timecode is None:
         raise RefusedError(f"{position!r} is neither seconds nor a timecode at {float(first.rate):g} fps")

@@ -1,80 +1,132 @@
 """From a container's packets to deinterlaced frames, noting damage and reading on past it."""
 
-import bisect
 import errno
 import itertools
+import math
 from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from focustrack.errors import reason
+from focustrack.sources.damage import Damage
+from focustrack.sources.inspection import Inspector, time_of
+from focustrack.sources.interlace import deinterlaced
 from focustrack.sources.location import Location
+from focustrack.sources.skipping import Skipper, seek_by_index
 
-INCOMPLETE = "a packet is incomplete"
 MOST_SOUND_PACKETS = 20_000  # several minutes, held while a picture is awaited
+MOST_AWAITED = 20_000
+MOST_FAILED_READS = 1000  # in a row
 
 
 class Decoded(NamedTuple):
     frame: av.VideoFrame
     stamp: Fraction | None  # seconds on the container's clock
     duration: Fraction
+    stand_in: bool = False  # for a frame that damage took
 
 
 class Decoder:
     def __init__(
-        self, location: Location, container: InputContainer, stream: VideoStream, sound: list[av.AudioStream]
+        self,
+        location: Location,
+        container: InputContainer,
+        stream: VideoStream,
+        sound: list[av.AudioStream],
+        rate: Fraction,
+        file: BinaryIO | None,
     ) -> None:
-        self._container, self._stream, self._sound_streams = container, stream, sound
+        self._location, self._container, self._stream, self._rate = location, container, stream, rate
+        self._wanted = {each.index for each in (stream, *sound)}
+        self._can_read_on = file is not None
         self.sound: deque[av.Packet] = deque(maxlen=MOST_SOUND_PACKETS)
-        self.damage: tuple[float, str] | None = None  # the first: stream time and cause
-        self.skipped = 0  # frames that were passed over without being decoded
-        self.read_until = 0.0
-        self._time = 0.0
-        self._suspect: tuple[float, int] | None = None
-        self.stores_no_times = container.format.name == "avi"  # only the order of its frames
-        self._packets = location.packets(container, [stream, *sound])
+        self.damage = Damage()
+        self.skipper = Skipper(self.damage)
+        self.began_between_keyframes = False  # as a recording of a broadcast does
+        self._awaited: deque[Fraction] = deque(maxlen=MOST_AWAITED)
+        self._sent = self._received = 0
+        self._inspector = Inspector(container, stream, rate, file, self.damage)
+        self._packets = self._read(location.packets(container, list(container.streams)))
+        self.stores_no_times = container.format.name == "avi" or self._is_mxf_without_times()  # only an order
+
+    def _is_mxf_without_times(self) -> bool:
+        """Reordered frames whose index does not say when each is shown."""
+        if self._container.format.name != "mxf" or not self._stream.codec_context.has_b_frames:
+            return False
+        opening = list(itertools.islice(self._video_packets(), 8))
+        self._packets = itertools.chain(iter(opening), self._packets)
+        return all(packet.pts in (None, packet.dts) for packet in opening)
+
+    @property
+    def delay(self) -> Fraction:
+        """How far a frame's stamp is behind its packet's."""
+        return self._stream.codec_context.reorder_depth / self._rate if self.stores_no_times else Fraction(0)
+
+    @property
+    def owes_frames(self) -> bool:
+        """Whether packets gave no picture, in a codec that has none that are meant to."""
+        codec = self._stream.codec_context.codec
+        certain = codec.intra_only or codec.canonical_name in ("h264", "hevc", "vp9", "av1", "ffv1", "mpeg2video")
+        return certain and self._sent > self._received
+
+    def take_awaited(self, until: Fraction | None) -> list[Fraction]:
+        """The stamps, in order, of the packets that were sent to be decoded for frames up to `until`."""
+        delay = self.delay
+        limit = math.inf if until is None else until - delay
+        taken = sorted(stamp + delay for stamp in self._awaited if stamp <= limit)
+        self._awaited = deque((stamp for stamp in self._awaited if stamp > limit), MOST_AWAITED)
+        return taken
 
     def frames(self) -> Iterator[Decoded]:
         timings: deque[tuple[Fraction | None, Fraction]] = deque()
 
         def timed() -> Iterator[av.VideoFrame]:  # the deinterlacer changes the time base
-            unit = Fraction(self._stream.time_base or 0)
+            unit, trusted = Fraction(self._stream.time_base or 0), True
             for frame in self._decoded():
                 stamp = frame.dts if self.stores_no_times else frame.best_effort_timestamp
+                if not self.damage:
+                    trusted = stamp == frame.pts and not self.stores_no_times
+                elif trusted and not self.stores_no_times and frame.pts is not None:
+                    stamp = frame.pts  # damage reorders frames, which makes FFmpeg doubt their times
                 timings.append((None if stamp is None else stamp * unit, frame.duration * unit))
                 if frame.is_corrupt:
-                    self._note(frame.time, "a frame could not be decoded whole")
+                    self._spoilt(frame.time, "a frame could not be decoded whole")
+                self._received += 1
                 yield frame
 
-        for frame in self._deinterlaced(timed()):
+        for frame in deinterlaced(timed(), self._stream):
             yield Decoded(frame, *timings.popleft())
 
     def read_sound_until(self, time: float) -> None:
         """Sound can be stored a few seconds behind its picture."""
-        if self._sound_streams:
+        if len(self._wanted) > 1:
             for _ in self._video_packets():
-                if self._time > time + 3 or (self.sound and (_time_of(self.sound[-1]) or 0) > time):
+                if self._inspector.time > time + 3 or (self.sound and (time_of(self.sound[-1]) or 0) > time):
                     return
 
-    def _deinterlaced(self, frames: Iterator[av.VideoFrame]) -> Iterator[av.VideoFrame]:
-        graph, shape = None, None
-        for frame in frames:
-            if graph and shape != (frame.width, frame.height, frame.format.name):
-                yield from _filtered(graph, None)
-                graph = None
-            if frame.interlaced_frame and not graph:
-                graph, shape = _deinterlacer(frame, self._stream), (frame.width, frame.height, frame.format.name)
-            yield from _filtered(graph, frame) if graph else (frame,)
-        if graph:
-            yield from _filtered(graph, None)
+    def skip_towards(self, time: float) -> None:
+        """Pass over packets up to the last keyframe before `time`."""
+        if sought := seek_by_index(self._container, self._stream, list(self._container.streams), time):
+            packets, self.skipper.sought_past = sought
+            self._packets = self._read(packets)
+        self._packets = self.skipper.from_last_keyframe(self._packets, time)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         for packet in self._video_packets():
+            if not self._sent:
+                entries = self._stream.index_entries  # a spoilt keyframe loses its flag, but not its entry
+                listed = "mov" in self._container.format.name.split(",") and len(entries) and entries[0].is_keyframe
+                self.began_between_keyframes = not (packet.is_keyframe or listed)
+            stamp = packet.dts if self.stores_no_times else packet.pts
+            if not packet.is_discard:
+                self._sent += 1
+                if stamp is not None:
+                    self._awaited.append(stamp * packet.time_base)
             yield from self._decode(packet)
         yield from self._decode(None)
 
@@ -82,112 +134,45 @@ class Decoder:
         try:
             frames = self._stream.decode(packet)
         except av.FFmpegError as error:
-            self._note(None, reason(error))
+            self._spoilt(None, reason(error))
             return []
         for frame in frames:
             frame.time_base = self._stream.time_base
         return frames
 
+    def _spoilt(self, time: float | None, cause: str) -> None:
+        if self._received or not self.began_between_keyframes:
+            self._inspector.spoilt(self._inspector.time if time is None else time, cause)
+
     def _video_packets(self) -> Iterator[av.Packet]:
-        try:
-            while (packet := next(self._packets, None)) is not None:
-                if not packet.size:
-                    continue
-                time = _time_of(packet)
-                if time is not None:
-                    end = time + float((packet.duration or 0) * packet.time_base)
-                    self.read_until = max(self.read_until, end)
-                if packet.stream.type == "audio":
-                    self.sound.append(packet)
-                    continue
-                self._time = self._time if time is None else time
-                self._check_whole(packet)
-                yield packet
-        except av.FFmpegError as error:
-            # FFmpeg reports the close of an HTTP stream of unknown length as an I/O error.
-            if error.errno != errno.EIO or not self._container.name.startswith("http") or self._container.duration:
-                self._note(None, "the stream stopped answering" if isinstance(error, av.ExitError) else reason(error))
-        if self._suspect:
-            self._note(self._suspect[0], INCOMPLETE)
-
-    def _check_whole(self, packet: av.Packet) -> None:
-        """Two transport streams joined end to end also break the packet count, just before a keyframe."""
-        if self._suspect:
-            time, since = self._suspect
-            joined = packet.is_keyframe and self._container.format.name == "mpegts"
-            self._suspect = None if joined or since else (time, since + 1)
-            if since and not joined:
-                self._note(time, INCOMPLETE)
-        elif packet.is_corrupt:
-            self._suspect = self._time, 0
-
-    def _note(self, time: float | None, cause: str) -> None:
-        self.damage = self.damage or (self._time if time is None else time, cause)
-
-    def skip_towards(self, time: float) -> None:
-        """Pass over packets up to the last keyframe before `time`, counting the frames that they hold."""
-        self._seek_by_index(time)
-        self._packets = self._from_last_keyframe(self._packets, time)
-
-    def _seek_by_index(self, time: float) -> None:
-        """Only MP4 and MOV list every frame. Elsewhere a seek would lose the count, or miss."""
-        entries = self._stream.index_entries
-        if "mov" not in self._container.format.name.split(",") or len(entries) != self._stream.frames:
-            return
-        early = int((time - 2) / self._stream.time_base)  # type: ignore[operator]
-        key = entries.search_timestamp(early)
-        if key <= 0:
-            return
-        self._container.seek(early, stream=self._stream)
-        self._packets = self._container.demux(self._stream, *self._sound_streams)
-        landed = next(p for p in self._packets if p.stream.type == "video")
-        position = bisect.bisect_left(range(len(entries)), landed.dts or 0, key=lambda i: entries[i].timestamp)
-        self.skipped = sum(not entries[i].is_discard for i in range(position))
-        self._packets = itertools.chain([landed], self._packets)
-
-    def _from_last_keyframe(self, packets: Iterator[av.Packet], time: float) -> Iterator[av.Packet]:
-        held: list[av.Packet] = []
-        key_time, leading = None, False
-        for packet in packets:
+        while (packet := next(self._packets, None)) is not None:
             if packet.stream.type == "audio":
-                if (_time_of(packet) or 0) > time - 1:
-                    yield packet
-                continue
-            at = _time_of(packet)
-            if at is None or (packet.is_keyframe and key_time is not None and at <= key_time):
-                held.append(packet)  # times that cannot be trusted: decode from here on
+                self.sound.append(packet)
+            else:
+                yield packet
+
+    def _read(self, packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
+        """Every stream is inspected, since a declared length is that of the longest."""
+        failures = 0
+        while failures < MOST_FAILED_READS:
+            try:
+                for packet in self._inspector.checked(packets):
+                    failures = 0
+                    if packet.stream_index in self._wanted:
+                        yield packet
                 break
-            if leading and key_time is not None and at < key_time:
-                self.skipped += 1  # shown before its keyframe, and built on frames that were skipped
-                continue
-            if packet.is_keyframe and at <= time:
-                self.skipped += sum(not earlier.is_discard for earlier in held)
-                leading, held, key_time = self.skipped > 0, [], at
-            held.append(packet)
-            if at > time + 1:
-                break
-        yield from held
-        yield from packets
-
-
-def _time_of(packet: av.Packet) -> float | None:
-    return None if packet.pts is None else float(packet.pts * packet.time_base)
-
-
-def _deinterlacer(frame: av.VideoFrame, stream: VideoStream) -> av.filter.Graph:
-    graph = av.filter.Graph()
-    source = graph.add_buffer(
-        width=frame.width, height=frame.height, format=frame.format, time_base=stream.time_base or Fraction(1, 25)
-    )
-    bwdif = graph.add("bwdif", "mode=send_frame:deint=interlaced")
-    graph.link_nodes(source, bwdif, graph.add("buffersink")).configure()
-    return graph
-
-
-def _filtered(graph: av.filter.Graph, frame: av.VideoFrame | None) -> Iterator[av.VideoFrame]:
-    graph.vpush(frame)
-    try:
-        while True:
-            yield graph.vpull()
-    except (av.BlockingIOError, av.EOFError):
-        return
+            except av.FFmpegError as error:
+                # FFmpeg reports the close of an HTTP stream of unknown length as an I/O error.
+                if (
+                    error.errno == errno.EIO
+                    and self._container.name.startswith("http")
+                    and not self._container.duration
+                ):
+                    break
+                cause = "the stream stopped answering" if isinstance(error, av.ExitError) else reason(error)
+                self.damage.note(self._inspector.time, cause)
+                if not (self._can_read_on and isinstance(error, av.InvalidDataError)):
+                    break
+            failures += 1
+            packets = self._location.packets(self._container, list(self._container.streams))
+        self._inspector.finish()

@@ -3,7 +3,6 @@
 import itertools
 from fractions import Fraction
 
-import av
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
@@ -12,7 +11,6 @@ from focustrack.errors import RefusedError
 from focustrack.sources.decoding import Decoded
 from focustrack.sources.location import MAX_VIDEO_PIXELS, RAW_ADVICE
 from focustrack.threads import usable_cores
-from focustrack.timecode import Timecode, position_in_seconds
 
 
 def choose_stream(container: InputContainer, label: str) -> VideoStream:
@@ -54,29 +52,3 @@ def nominal_rate(stream: VideoStream) -> Fraction:
         if 0 < rate < 1000:
             return rate.limit_denominator(1001)
     return Fraction(25)
-
-
-def start_timecode(container: InputContainer, stream: VideoStream, rate: Fraction) -> Timecode | None:
-    tags = [stream.metadata, container.metadata, *(other.metadata for other in container.streams)]
-    labels = (value for owner in tags for key, value in owner.items() if key.lower() == "timecode")
-    return Timecode.parse(next(labels, ""), rate)
-
-
-def is_cut_short(container: InputContainer, stream: VideoStream, read_until: float) -> bool:
-    """A truncated file can end without an error. Frame counts prove nothing, as healthy files overstate them."""
-    names, entries, size = container.format.name.split(","), stream.index_entries, container.size or 0
-    rate = nominal_rate(stream)
-    if "mov" in names and len(entries) and size > 0:
-        last = entries[len(entries) - 1]
-        return last.pos + last.size > size
-    if "mpegts" in names and size > 0 and container.name.startswith("file:"):
-        return all(size % packet_size for packet_size in (188, 192, 204))
-    if "matroska" in names and (length := stream.metadata.get("DURATION")):
-        declared = position_in_seconds(length, Timecode(rate), 0)
-    elif "avi" in names and stream.frames < 2**30:
-        declared = float(stream.frames * (stream.time_base or 0))
-    elif {"matroska", "mov", "mxf", "flv"} & set(names):
-        declared = (container.duration or 0) / av.time_base
-    else:
-        return False
-    return read_until < declared - max(0.25, float(3 / rate))
