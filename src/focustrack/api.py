@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator
 
-import numpy as np
-
 from focustrack.choices import Method
 from focustrack.model import Focus, Frame
+from focustrack.pixels import Picture
 from focustrack.segmenters.base import Segmenter
 from focustrack.threads import ReadAhead, unless_stopped
 from focustrack.timecode import parse_rate
@@ -47,7 +46,7 @@ def track(
 
 
 def segment(
-    picture: np.ndarray,
+    picture: Picture,
     method: str | Segmenter = Method.GUIDED,
     *,
     device: str = "cpu",

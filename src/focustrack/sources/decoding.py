@@ -13,6 +13,7 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from focustrack.errors import reason
+from focustrack.sources.codecs import decoder_for
 from focustrack.sources.damage import Damage
 from focustrack.sources.inspection import Inspector, time_of
 from focustrack.sources.interlace import deinterlaced
@@ -22,6 +23,7 @@ from focustrack.sources.skipping import Skipper, seek_by_index
 MOST_SOUND_PACKETS = 20_000  # several minutes, held while a picture is awaited
 MOST_AWAITED = 20_000
 MOST_FAILED_READS = 1000  # in a row
+MOST_GARBLED = 60  # packets in a row
 
 
 class Decoded(NamedTuple):
@@ -46,6 +48,7 @@ class Decoder:
         self._can_read_on = file is not None
         self.sound: deque[av.Packet] = deque(maxlen=MOST_SOUND_PACKETS)
         self.damage = Damage()
+        self._decode_packet = decoder_for(stream)
         self.skipper = Skipper(self.damage)
         self.began_between_keyframes = False  # as a recording of a broadcast does
         self._awaited: deque[Fraction] = deque(maxlen=MOST_AWAITED)
@@ -117,6 +120,7 @@ class Decoder:
         self._packets = self.skipper.from_last_keyframe(self._packets, time)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
+        in_vain = 0
         for packet in self._video_packets():
             if not self._sent:
                 entries = self._stream.index_entries  # a spoilt keyframe loses its flag, but not its entry
@@ -127,12 +131,16 @@ class Decoder:
                 self._sent += 1
                 if stamp is not None:
                     self._awaited.append(stamp * packet.time_base)
-            yield from self._decode(packet)
+            frames = self._decode(packet)
+            in_vain = 0 if frames else in_vain + 1
+            if in_vain > MOST_GARBLED and self._location.live and self._stream.codec_context.codec.intra_only:
+                return  # a camera could go on like this for ever
+            yield from frames
         yield from self._decode(None)
 
     def _decode(self, packet: av.Packet | None) -> list[av.VideoFrame]:
         try:
-            frames = self._stream.decode(packet)
+            frames = self._decode_packet(packet)
         except av.FFmpegError as error:
             self._spoilt(None, reason(error))
             return []

@@ -19,6 +19,7 @@ from focustrack.sources.decoding import Decoded
 from focustrack.sources.exr import is_unfinished_exr
 from focustrack.sources.location import MAX_VIDEO_PIXELS, Location
 from focustrack.sources.readers import NO_FRAME, SLACK, Reader
+from focustrack.sources.still_scale import StillScale
 
 JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
 
@@ -28,6 +29,7 @@ class SequenceReader(Reader):
         self.location = location
         # The names differ only in their numbers, of which the longer is the larger.
         self._files = sorted(location.files, key=lambda file: (len(file.name), file.name))
+        self._scale = StillScale(self._files)
         super().__init__(location, stack.enter_context(self._open_first()))
         self._codec, self._threads = self.stream.codec_context.name, threads or probing.decode_threads(self.stream)
         self.rate = Fraction(location.options["framerate"])
@@ -45,7 +47,7 @@ class SequenceReader(Reader):
             except RefusedError:
                 continue
             codec = container.streams.video[0].codec_context if container.streams.video else None
-            if codec and codec.width:
+            if codec and (codec.width or codec.name == "tiff"):  # FFmpeg cannot size every floating-point TIFF
                 return container
             container.close()
         raise RefusedError(f"{self.location.label}: {NO_FRAME}")
@@ -87,7 +89,7 @@ class SequenceReader(Reader):
             return "is empty"
         if is_unfinished_exr(data):
             return "is cut short"
-        return _decode(data, self._codec) or self._in_its_own_format(file, data) or "is not a whole picture"
+        return self._scaled(data, self._codec) or self._in_its_own_format(file, data) or "is not a whole picture"
 
     def _in_its_own_format(self, file: Path, data: bytes) -> av.VideoFrame | None:
         try:
@@ -95,7 +97,10 @@ class SequenceReader(Reader):
                 codecs = [stream.codec_context.name for stream in container.streams.video if stream.codec_context]
         except RefusedError:
             return None
-        return _decode(data, codecs[0]) if codecs else None
+        return self._scaled(data, codecs[0]) if codecs else None
+
+    def _scaled(self, data: bytes, codec: str) -> av.VideoFrame | None:
+        return self._scale.decode(data, codec, lambda data: _decode(data, codec))
 
     def _open(self, file: Path) -> InputContainer:
         options = {"protocol_whitelist": "file", "pattern_type": "none"}

@@ -10,7 +10,7 @@ from focustrack.choices import Method
 from focustrack.cues.bars import find_picture
 from focustrack.errors import RefusedError
 from focustrack.model import Focus, Frame
-from focustrack.pixels import ArrayPixels, Box, Size, size_of
+from focustrack.pixels import ArrayPixels, Box, Levels, Picture, Size, size_of
 from focustrack.segmenters import create_segmenter
 from focustrack.segmenters.base import Segmentation, Segmenter
 from focustrack.tracking.cuts import CutDetector
@@ -45,6 +45,7 @@ class Tracker:
         self._size: Size = (0, 0)
         self._cuts = CutDetector()
         self._shot: ShotTracker | None = None
+        self._levels: Levels | None = None
 
     @property
     def segmentation(self) -> Segmentation | None:
@@ -53,21 +54,22 @@ class Tracker:
 
     def reset(self) -> None:
         """Make the next frame the first of a new shot."""
-        self._shot = None
+        self._shot = self._levels = None
 
     def numbered_after(self, earlier: "Tracker") -> "Tracker":
         """Go on with the region ids and shot numbers of a tracker that this one replaces."""
         self._ids, self._shot_number = earlier._ids, earlier._shot_number
         return self
 
-    def update(self, picture: np.ndarray | Frame, time: float | None = None) -> Focus:
+    def update(self, picture: "Picture | Frame", time: float | None = None) -> Focus:
         """Take a Frame, or an RGB or grey array and its time in seconds (25 a second if left out)."""
         self._index += 1
         if not isinstance(picture, Frame):
             when = self._time + UNTIMED_STEP if time is None else float(time)
             if not math.isfinite(when):
                 raise RefusedError(f"a frame's time must be a finite number, not {time}")
-            picture = Frame(ArrayPixels(picture), self._index, when)
+            pixels = ArrayPixels(picture, self._levels)
+            picture, self._levels = Frame(pixels, self._index, when), pixels.levels
         elapsed = picture.time - self._time if picture.time > self._time else UNTIMED_STEP
         self._time = picture.time
         focus = self._follow(picture, elapsed)

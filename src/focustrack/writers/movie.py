@@ -56,7 +56,7 @@ class Movie:
         encoder.thread_type, encoder.thread_count = "AUTO", codec.threads
         encoder.color_range = ColorRange.JPEG if codec.pixel_format == "gray" else ColorRange.MPEG
         encoder.colorspace, encoder.color_primaries, encoder.color_trc = self._tags = tags
-        if clip.has_timecode:
+        if clip.has_timecode and clip.timecode.base <= 255:  # the most that a timecode track can count
             stream.metadata["timecode"] = str(clip.timecode)
         self._aspect = self._aspect_filter() if codec.name == "ffv1" and clip.pixel_aspect != 1 else None
         self._frame = av.VideoFrame(*clip.size, codec.pixel_format)
