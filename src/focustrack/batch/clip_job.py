@@ -2,26 +2,26 @@
 
 import base64
 import dataclasses
-import json
-import shutil
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import cv2
 
-from focustrack.errors import FocustrackError, reason
+from focustrack.batch.fingerprint import Fingerprint
+from focustrack.errors import FocustrackError, RefusedError, reason
 from focustrack.pipeline import process_clip
 from focustrack.review.findings import Findings
 from focustrack.sources.location import locate
 from focustrack.tracking.tracker import Tracker
 from focustrack.writers.outputs import Outputs
-from focustrack.writers.staging import PREFIX, Staging
 
-REPORTS = "reports"
-RESULT_VERSION = 1
+PRODUCTS = {"report": "report.html", "edl": "markers.edl", "otio": "markers.otio", "mask": "mask.mp4"}
 Result = dict[str, Any]
+
+
+def product_names(masks: bool) -> dict[str, str]:
+    return {kind: name for kind, name in PRODUCTS.items() if masks or kind != "mask"}
 
 
 @dataclass(frozen=True)
@@ -37,66 +37,39 @@ class Settings:
 
 @dataclass(frozen=True)
 class ClipJob:
+    """It writes only into `workshop`, so one that is killed, or outlives its batch, spoils nothing."""
+
     source: Path
-    file: str  # relative to the input folder, with forward slashes
-    out: Path
+    files: tuple[Path, ...]
+    fingerprint: Fingerprint
+    file: str  # its name in the summary
+    workshop: Path
     settings: Settings
-    masks: bool = False
+    masks: bool
 
-    @property
-    def products(self) -> dict[str, PurePosixPath]:
-        """Relative to the output folder."""
-        names = {"report": "report.html", "edl": "markers.edl", "otio": "markers.otio"}
-        names |= {"mask": "mask.mp4"} if self.masks else {}
-        return {kind: PurePosixPath(REPORTS, self.file, name) for kind, name in names.items()}
-
-    @property
-    def _record(self) -> Path:
-        return self.out / REPORTS / self.file / "result.json"
-
-    def _fingerprint(self) -> dict[str, Any]:
-        status = self.source.stat()
-        settings = dataclasses.asdict(self.settings)
-        return {"version": RESULT_VERSION, "size": status.st_size, "modified": status.st_mtime_ns, **settings}
-
-    def earlier_result(self) -> Result | None:
-        """What an earlier run found, if the clip and settings are the same and all its files are there."""
-        with suppress(OSError, ValueError, KeyError):
-            record = json.loads(self._record.read_bytes())
-            whole = all((self.out / path).is_file() for path in self.products.values())
-            if whole and record["made_from"] == self._fingerprint():
-                return record["result"]
-        return None
-
-    def failure(self, message: str) -> Result:
-        return {"file": self.file, "error": message.replace(str(self.source), self.file), "events": []}
-
-    def run(self) -> Result:
+    def check(self) -> Result:
+        """A clip that could not be read at all gives only `error`."""
         cv2.setNumThreads(1)  # the other cores have clips of their own
         try:
             return self._check()
         except FocustrackError as error:
-            return self.failure(str(error))
+            return {"error": str(error).replace(str(self.source), self.file)}
         except Exception as error:
-            return self.failure(f"{self.file}: {reason(error)}")
+            return {"error": f"{self.file}: {reason(error)}"}
 
     def _check(self) -> Result:
-        folder = self._record.parent
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in (self._record.name, *(p.name for p in dataclasses.replace(self, masks=True).products.values())):
-            (folder / name).unlink(missing_ok=True)  # made from another version of the clip
-        for leftover in folder.glob(f"{PREFIX}*"):
-            shutil.rmtree(leftover, ignore_errors=True)
-        fingerprint = self._fingerprint()
-        kinds = {"edl": "markers", "otio": "markers"}
-        outputs = Outputs([(kinds.get(kind, kind), self.out / path) for kind, path in self.products.items()])
         location = dataclasses.replace(locate(self.source), label=self.file)
+        if odd := next((file for file in location.files if not file.is_file()), None):
+            raise RefusedError(f"{self.file}: {odd.name} is not a file")
+        if not Fingerprint.of(self.files).same_content(self.fingerprint):
+            raise RefusedError(f"{self.file} has changed since the batch began")
+        self.workshop.mkdir(parents=True, exist_ok=True)
+        kinds = {"edl": "markers", "otio": "markers"}
+        wanted = product_names(self.masks)
+        outputs = Outputs([(kinds.get(kind, kind), self.workshop / name) for kind, name in wanted.items()])
         outcome = process_clip(location, self.settings.tracker(), outputs, overwrite=True, decode_threads=1)
         assert outcome.findings
-        result = {"file": self.file, "error": outcome.findings.damage or None, **_digest(outcome.findings)}
-        with Staging(overwrite=True) as staging:  # written last, so it vouches for the rest
-            staging.file(self._record).write_text(json.dumps({"made_from": fingerprint, "result": result}))
-        return result
+        return {"file": self.file, "error": outcome.findings.damage or None, **_digest(outcome.findings)}
 
 
 def _digest(findings: Findings) -> Result:

@@ -1,17 +1,100 @@
-"""Where clip jobs run: in local processes, or on a Dask cluster. Results come as they finish."""
+"""Calls in local processes, where a crash costs only the call that caused it."""
 
 import multiprocessing
 import os
+import queue
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
 
-from focustrack.batch.clip_job import ClipJob, Result
-from focustrack.errors import FocustrackError, RefusedError, reason
+from focustrack.errors import FocustrackError, reason
+from focustrack.threads import POLL_SECONDS, usable_cores
 
-CRASHED = "the process that was reading it crashed"
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+# Items with their values as they finish, or with None after a crash. A bare None comes while there is nothing new.
+Finished = Generator[tuple[Item, Value | None] | None, None, None]
+_FROM_TERMINAL = [number for number in signal.Signals if number.name in ("SIGINT", "SIGHUP")]
+
+
+class StoppedError(FocustrackError):
+    exit_status = 130
+
+
+def check_stop(stop: threading.Event) -> None:
+    if stop.is_set():
+        raise StoppedError("stopped before any clip was checked")
+
+
+def map_locally(call: Callable[[Item], Value], items: list[Item], stop: threading.Event) -> dict[Item, Value | None]:
+    """For short calls."""
+    values = dict(filter(None, run_locally(call, items, min(usable_cores(), 1 + len(items) // 50), stop)))
+    check_stop(stop)
+    return values
+
+
+def run_locally(
+    call: Callable[[Item], Value], items: Sequence[Item], workers: int, stop: threading.Event
+) -> Finished[Item, Value]:
+    while items and not stop.is_set():
+        lost: list[Item] = []
+        yield from _run_pool(call, items, workers, stop, lost)
+        # One crash ends the whole pool. The calls that were under way are tried alone, to find it.
+        for item in lost[:workers]:
+            crashed: list[Item] = []
+            yield from _run_pool(call, [item], 1, stop, crashed)
+            if crashed and not stop.wait(POLL_SECONDS):  # a SIGTERM to the whole group is no crash
+                yield item, None
+        items = lost[workers:]
+
+
+def _run_pool(
+    call: Callable[[Item], Value], items: Sequence[Item], workers: int, stop: threading.Event, lost: list[Item]
+) -> Finished[Item, Value]:
+    if stop.is_set():
+        return
+    others = set(multiprocessing.active_children())
+    done = queue.SimpleQueue[Future[Any]]()
+    with _deaf_to_terminal():
+        pool = ProcessPoolExecutor(min(workers, len(items)), multiprocessing.get_context("spawn"), _follow_parent)
+    try:
+        with _deaf_to_terminal():
+            futures = {pool.submit(call, item): item for item in items}
+        for future in futures:
+            future.add_done_callback(done.put)
+        left = len(futures)
+        while left and not stop.is_set():
+            finished = None
+            with suppress(queue.Empty):
+                future = done.get(timeout=POLL_SECONDS)
+                left -= 1
+                finished = None if future.exception() else (futures.pop(future), future.result())
+            yield finished
+        lost += futures.values()
+    except BrokenProcessPool as error:
+        if not stop.wait(POLL_SECONDS):
+            raise FocustrackError(f"worker processes could not be started: {reason(error)}") from None
+    finally:
+        for child in set(multiprocessing.active_children()) - others:
+            child.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _deaf_to_terminal() -> Iterator[None]:
+    """Processes that are started here inherit the block, so a signal cannot catch them while they load."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, _FROM_TERMINAL)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 def _follow_parent() -> None:
@@ -24,50 +107,3 @@ def _follow_parent() -> None:
             os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def run_locally(jobs: list[ClipJob], workers: int) -> Iterator[Result]:
-    while jobs:
-        lost: list[ClipJob] = []
-        yield from _run_pool(jobs, workers, lost)
-        # One crash ends the whole pool. The clips that were under way are tried alone, to find it.
-        for job in lost[:workers]:
-            crashed: list[ClipJob] = []
-            yield from _run_pool([job], 1, crashed)
-            yield from (culprit.failure(f"{culprit.file}: {CRASHED}") for culprit in crashed)
-        jobs = lost[workers:]
-
-
-def _run_pool(jobs: list[ClipJob], workers: int, lost: list[ClipJob]) -> Iterator[Result]:
-    others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), multiprocessing.get_context("spawn"), _follow_parent)
-    try:
-        futures = {pool.submit(job.run): job for job in jobs}
-        yield from (future.result() for future in as_completed(futures) if not future.exception())
-        lost += [job for future, job in futures.items() if future.exception()]
-    except BrokenProcessPool as error:
-        raise FocustrackError(f"worker processes could not be started: {reason(error)}") from None
-    finally:
-        for child in set(multiprocessing.active_children()) - others:
-            child.kill()
-        pool.shutdown(cancel_futures=True)
-
-
-def run_on_dask(jobs: list[ClipJob], address: str) -> Iterator[Result]:
-    """Workers need focustrack installed, and must see the folders under the same paths."""
-    try:
-        import distributed
-    except ImportError:
-        raise RefusedError("--scheduler needs Dask: install focustrack with its `dask` extra") from None
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
-        raise RefusedError(f"no Dask scheduler answers at {address}") from None
-    with client:
-        futures = {client.submit(ClipJob.run, job, pure=False): job for job in jobs}
-        for future in distributed.as_completed(futures, loop=client.loop):
-            job = futures[future]
-            try:
-                yield future.result()
-            except distributed.KilledWorker:
-                yield job.failure(f"{job.file}: {CRASHED}")

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import deque
 from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
@@ -31,21 +32,39 @@ class Listing(NamedTuple):
 
 
 def files_under(folder: Path, leave_out: Path | None = None) -> Listing:
-    """Every regular file but hidden ones and those in `leave_out`. Links are followed, to each folder once."""
-    listing, seen = Listing([], {}), {leave_out.resolve()} if leave_out else set()
-    plain, linked = [folder], list[Path]()
+    """Every regular file but hidden ones and those in `leave_out`.
+
+    Links are followed, to each folder once. One that leads to a folder above `folder` is a loop, and is not.
+    """
+    top = _real(folder)
+    left_out = _real(leave_out) if leave_out else None
+    if left_out and top.is_relative_to(left_out):
+        left_out = None
+    listing, seen = Listing([], {}), set(top.parents)
+    plain, linked = [(folder, top)], deque[tuple[Path, Path]]()
     while plain or linked:  # links wait, so that a folder is listed under its own name where it has one
-        path = plain.pop() if plain else linked.pop(0)
+        path, real = plain.pop() if plain else linked.popleft()
+        if real in seen or (left_out and real.is_relative_to(left_out)):
+            continue
         try:
             mode = path.stat().st_mode
             if stat.S_ISREG(mode):
                 listing.files.append(path)
-            elif stat.S_ISDIR(mode) and (path == folder or path.resolve() not in seen):
-                seen.add(path.resolve())
+            elif stat.S_ISDIR(mode):
+                seen.add(real)
                 for entry in sorted(path.iterdir()):
-                    if not entry.name.startswith(".") and entry.name.casefold() not in SYSTEM_FOLDERS:
-                        (linked if entry.is_symlink() else plain).append(entry)
+                    if entry.name.startswith(".") or entry.name.casefold() in SYSTEM_FOLDERS:
+                        continue
+                    if os.path.islink(entry):
+                        linked.append((entry, _real(entry)))
+                    else:
+                        plain.append((entry, real / entry.name))
         except OSError as error:
-            listing.unreadable[path] = reason(error)
+            broken = isinstance(error, FileNotFoundError) and os.path.islink(path)
+            listing.unreadable[path] = "a link to something that is not there" if broken else reason(error)
     listing.files.sort()
     return listing
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # `Path.resolve` raises on a loop of links
