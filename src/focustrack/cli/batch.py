@@ -55,7 +55,7 @@ def batch(
     if stills := checked.stills:
         more = f" and {len(stills) - MOST_STILLS} more, listed in the index" if len(stills) > MOST_STILLS else ""
         names = ", ".join(stills[:MOST_STILLS]) + more
-        say(f"focustrack: left out {count(len(stills), 'still')}, which `focustrack segment` takes: {names}")
+        say(f"focustrack: left out {count(len(stills), 'still')} (for photos there is `focustrack segment`): {names}")
     if checked.left:
         say(f"Stopped with {checked.left} of {count(len(results), 'clip')} left; run it again to go on. Open {index}")
         raise Exit(130)

@@ -94,7 +94,9 @@ def count_pictures(path: Path, most: int = 1) -> int | None:
             if videos[0].codec_context and not videos[0].codec_context.width:
                 return None  # FFmpeg's guess at a file of some other kind
             packets = (packet for packet in container.demux(videos[0]) if packet.size)
-            return sum(1 for _ in itertools.islice(packets, most)) or None
+            count = sum(1 for _ in itertools.islice(packets, most))
+            chance = count < most and container.format.name in ("h261", "h263")  # their start codes occur in any data
+            return None if chance else count or None
     except (RefusedError, av.FFmpegError, OSError):
         return None
 
