@@ -81,6 +81,9 @@ def test_a_second_run_does_only_what_is_unfinished_or_changed(day):
     shutil.copy(day / "B/take.mov", day / "A/take.mov")
     assert "2 done earlier" in succeed("batch", day, "--out", "out").err
     assert [name for name, when in made_at().items() if when != first[name]] == ["A/take.mov"]
+    assert list(Path("out/reports/A/take.mov").glob("report.*.html")) == [
+        Path("out/reports/A/take.mov/report.earlier-1.html")
+    ]
     succeed("batch", day, "--out", "out", "--soft-above", "30")
     assert [clip["events"] for clip in summary()["clips"]] == [[]] * 3
 
