@@ -61,6 +61,12 @@ class Capture:
     def __getattr__(self, name):
         return None if name == "duration" else getattr(self._container, name)
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
     def demux(self, *_):
         while True:
             if self._camera.error:

@@ -1,9 +1,11 @@
 """Threads joined by short queues. An error in one is raised in the thread that waits for it."""
 
+import math
 import os
 import queue
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
@@ -20,7 +22,12 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def unless_stopped(call: Callable[[], Item], stop: threading.Event | None = None) -> Item:
+def check_stop(stop: threading.Event | None) -> None:
+    if stop and stop.is_set():
+        raise StoppedError("interrupted before anything was made")
+
+
+def unless_stopped(call: Callable[[], Item], stop: threading.Event | None = None, timeout: float = math.inf) -> Item:
     """Wait for a call that may block within a library, where neither Ctrl-C nor `stop` could reach it."""
     outcome: Future[Item] = Future()
 
@@ -31,10 +38,10 @@ def unless_stopped(call: Callable[[], Item], stop: threading.Event | None = None
             outcome.set_exception(error)
 
     threading.Thread(target=run, daemon=True, name="open").start()
-    while not wait([outcome], POLL_SECONDS).done:
-        if stop and stop.is_set():
-            raise StoppedError("interrupted before the first frame")
-    return outcome.result()
+    deadline = time.monotonic() + timeout
+    while not wait([outcome], POLL_SECONDS).done and time.monotonic() < deadline:
+        check_stop(stop)
+    return outcome.result(0)
 
 
 class ReadAhead(Generic[Item]):

@@ -13,8 +13,8 @@ from focustrack.batch.ledger import Ledger
 from focustrack.batch.matching import enter, is_unchanged
 from focustrack.batch.overview import Overview, result_of
 from focustrack.batch.records import REPORTS, publish
-from focustrack.batch.workers import Finished, StoppedError
-from focustrack.errors import reason
+from focustrack.batch.workers import Finished
+from focustrack.errors import StoppedError, reason
 from focustrack.writers.staging import PREFIX
 
 Runner = Callable[[list[ClipJob]], Finished[ClipJob, Result]]

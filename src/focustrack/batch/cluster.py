@@ -1,5 +1,6 @@
 """Clip jobs on a Dask cluster. Workers need focustrack, and must see the folders under the same paths."""
 
+import asyncio
 import logging
 import os
 import pickle
@@ -8,16 +9,15 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from focustrack.batch.clip_job import ClipJob, Result
-from focustrack.batch.workers import Finished, StoppedError, check_stop
-from focustrack.errors import FocustrackError, RefusedError, reason
-from focustrack.threads import POLL_SECONDS
+from focustrack.batch.workers import Finished
+from focustrack.errors import FocustrackError, RefusedError, StoppedError, reason
+from focustrack.threads import POLL_SECONDS, check_stop, unless_stopped
 
 CONNECT_SECONDS = 10.0
 ROLL_CALL_SECONDS = 1.0
@@ -33,7 +33,7 @@ def open_cluster(address: str, timeout: float, needed: list[Path], stop: threadi
         yield cluster
     finally:
         with suppress(Exception):
-            _within(2, client.close, threading.Event())
+            unless_stopped(client.close, timeout=2)
 
 
 class Cluster:
@@ -92,11 +92,13 @@ class Cluster:
         raise FocustrackError(_cannot_run("a Dask worker", error))
 
     def _ask(self, call: Callable[[], Any], at_least: float = CONNECT_SECONDS) -> Any:
+        """Dask's calls can block for ever on a peer that keeps its connection open and says nothing."""
+        check_stop(self._stop)
         try:
-            return _within(max(self._timeout, at_least), call, self._stop)
+            return unless_stopped(call, self._stop, max(self._timeout, at_least))
         except StoppedError:
             raise
-        except Exception:
+        except (Exception, asyncio.CancelledError):
             raise FocustrackError(f"the Dask cluster at {self._address} stopped answering") from None
 
 
@@ -127,7 +129,9 @@ def _connect(address: str, seconds: float, stop: threading.Event) -> Any:
     if not (host and port and 0 < port < 65536):
         raise RefusedError(f"--scheduler {address} is not a Dask address, which looks like tcp://HOST:8786")
     try:
-        return _within(seconds + 2, partial(distributed.Client, address, timeout=seconds, set_as_default=False), stop)
+        return unless_stopped(
+            partial(distributed.Client, address, timeout=seconds, set_as_default=False), stop, seconds + 2
+        )
     except StoppedError:
         raise
     except Exception as error:
@@ -141,21 +145,3 @@ def _silence_dask() -> None:
     for name in ["asyncio", "tornado", *logging.root.manager.loggerDict]:
         if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-
-
-def _within(seconds: float, call: Callable[[], Any], stop: threading.Event) -> Any:
-    """Dask's calls can block for ever on a peer that keeps its connection open and says nothing."""
-    answer = Future[Any]()
-
-    def work() -> None:
-        try:
-            answer.set_result(call())
-        except BaseException as error:
-            answer.set_exception(error if isinstance(error, Exception) else ConnectionError())
-
-    threading.Thread(target=work, daemon=True).start()
-    deadline = time.monotonic() + seconds
-    while not answer.done() and not stop.is_set() and time.monotonic() < deadline:
-        wait([answer], POLL_SECONDS)
-    check_stop(stop)
-    return answer.result(0)

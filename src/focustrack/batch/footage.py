@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from focustrack.batch.fingerprint import Fingerprint
-from focustrack.batch.workers import check_stop, map_locally
+from focustrack.batch.workers import map_locally
 from focustrack.errors import RefusedError, reason
 from focustrack.sources.content import Content, content_by_head, content_by_opening
 from focustrack.sources.folders import files_under
 from focustrack.sources.location import RAW_ADVICE
 from focustrack.sources.numbering import find_sequences, is_footage
+from focustrack.threads import check_stop
 
 RAW_MOVIES = {".r3d", ".braw", ".crm", ".nev", ".cine", ".mlv"}  # a clip a file, however they are numbered
 

@@ -12,22 +12,13 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from focustrack.errors import FocustrackError, reason
-from focustrack.threads import POLL_SECONDS, usable_cores
+from focustrack.threads import POLL_SECONDS, check_stop, usable_cores
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 # Items with their values as they finish, or with None after a crash. A bare None comes while there is nothing new.
 Finished = Generator[tuple[Item, Value | None] | None, None, None]
 _FROM_TERMINAL = [number for number in signal.Signals if number.name in ("SIGINT", "SIGHUP")]
-
-
-class StoppedError(FocustrackError):
-    exit_status = 130
-
-
-def check_stop(stop: threading.Event) -> None:
-    if stop.is_set():
-        raise StoppedError("stopped before any clip was checked")
 
 
 def map_locally(call: Callable[[Item], Value], items: list[Item], stop: threading.Event) -> dict[Item, Value | None]:

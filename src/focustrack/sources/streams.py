@@ -1,6 +1,7 @@
 """Network streams: how they are opened, and what of their addresses may be shown."""
 
 import errno
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,7 +45,7 @@ class StreamLocation(Location):
         return super()._explain(error, timeout) + (", or a certificate that is not trusted" if maybe_tls else "")
 
     def packets(self, container: InputContainer, streams: list[Stream]) -> Iterator[av.Packet]:
-        yield from container.demux(streams)
+        yield from itertools.takewhile(lambda packet: packet.buffer_ptr, container.demux(streams))  # to the end mark
         if failure := getattr(container.io_open, "failure", None):  # type: ignore[attr-defined]
             raise av.FFmpegError(errno.EPROTO, f"a segment is missing: {failure}")
 
