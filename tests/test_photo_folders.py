@@ -71,7 +71,7 @@ def test_pictures_that_cannot_be_read_are_named(monkeypatch):
     Path("in/gone").symlink_to("nowhere")
     result = focustrack("segment", "in", "--out", "out", "--quiet")
     causes = {"a.NEF": "RAW", "renamed.tif": "RAW", "fuji": "RAW", "new.jxl": "JPEG XL", "empty.jpg": "damaged"}
-    causes |= {"print.eps": "PostScript", "live.dat": "video", "gone": "No such file"}
+    causes |= {"print.eps": "PostScript", "live.dat": "video", "gone": "not there"}
     lines = {Path(line.split()[1].rstrip(":")).name: line for line in result.err.splitlines()}
     assert {name: causes[name] in line for name, line in lines.items()} == dict.fromkeys(causes, True)
     assert (result.status, names("out")) == (3, ["a.png"])
