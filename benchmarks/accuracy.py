@@ -16,6 +16,7 @@ from measures import iou, on_pans, on_photos, on_pulls, show
 from scipy.stats import spearmanr
 from takes import score_takes
 from thesis import Thesis
+from transitions import KINDS, edits, read_shot, score_edits
 
 import focustrack
 from focustrack import Tracker
@@ -157,11 +158,17 @@ class Sections:
     def events(self) -> None:
         show("ten minutes of takes", score_takes(100))
 
+    def transitions(self) -> None:
+        shots = [read_shot(path) for path in sorted((self.data / "film").glob("*.mp4"))]
+        for kind in KINDS:
+            counts = score_edits(edits(shots, kind, 60))
+            print(f"{kind + ', 60 clips':<44}", "  ".join(f"{name} {count}" for name, count in counts.items()))
+
 
 if __name__ == "__main__":
     names = [name for name, value in vars(Sections).items() if callable(value) and not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="folder that holds cuhk/dev and clips")
+    parser.add_argument("data", type=Path, help="folder that holds cuhk/dev, clips and film")
     parser.add_argument("sections", nargs="*", default=names, help=", ".join(names))
     arguments = parser.parse_args()
     cv2.setNumThreads(1)

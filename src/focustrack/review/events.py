@@ -9,6 +9,7 @@ import numpy as np
 SHORTEST_MISS = 0.2  # seconds; less passes as motion blur
 LONGEST_GAP = 0.13  # a miss is not split by so few better frames
 FADE_SHARE = 0.35
+Span = tuple[float, float]  # seconds
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,18 @@ class Timeline:
         return [range(first, stop) for first, stop in pairwise(bounds)]
 
 
-def soft_events(timeline: Timeline, soft_above: float, racks: list[Event]) -> list[Event]:
+def is_mostly_within(start: float, end: float, spans: list[Span]) -> bool:
+    return sum(max(0.0, min(end, stop) - max(start, begin)) for begin, stop in spans) > 0.5 * (end - start)
+
+
+def soft_events(timeline: Timeline, soft_above: float, excused: list[Span]) -> list[Event]:
+    """In the `excused` spans, such as pulls and dissolves, nothing need be sharp."""
     events = []
     for shot in timeline.shots():
         for first, last in _soft_runs(timeline, shot, soft_above):
             start, end = float(timeline.start[first]), float(timeline.end[last])
-            pulled = sum(max(0.0, min(end, rack.end) - max(start, rack.start)) for rack in racks)
-            if end - start < SHORTEST_MISS - 1e-6 or pulled > 0.5 * (end - start) or _fades(timeline, first, last):
+            brief = end - start < SHORTEST_MISS - 1e-6
+            if brief or is_mostly_within(start, end, excused) or _fades(timeline, first, last):
                 continue
             measured = timeline.blur[first : last + 1]
             measured = measured[np.isfinite(measured)]

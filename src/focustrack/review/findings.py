@@ -9,11 +9,12 @@ import numpy as np
 
 from focustrack.model import State
 from focustrack.pixels import fit
-from focustrack.review.events import Event, Timeline, soft_events
+from focustrack.review.events import Event, Span, Timeline, is_mostly_within, soft_events
 from focustrack.review.racks import RackFinder
 from focustrack.review.stills import MOST_MOMENTS, Still, StillPicker
 from focustrack.sources.clip import Clip
 from focustrack.tracking.state import default_soft_above
+from focustrack.tracking.transitions import FocusInTransition
 from focustrack.writers.base import Tracked
 
 
@@ -50,6 +51,7 @@ class Reviewer:
         self._clip, self._soft_above, self._with_pictures = clip, soft_above, with_pictures
         self._numbers = array("d")
         self._racks, self._stills = RackFinder(), StillPicker()
+        self._transitions: list[Span] = []
         self._dwell = np.zeros(fit(clip.size, 160)[::-1], np.float32)
 
     def write(self, tracked: Tracked) -> None:
@@ -63,20 +65,29 @@ class Reviewer:
         self._numbers.extend(
             (frame.index, frame.time, frame.time + frame.duration, focus.shot, blur, contrast, *centre)
         )
-        self._racks.add(frame, focus)
+        if isinstance(focus, FocusInTransition):
+            self._add_transition(frame.time - focus.since, frame.time + frame.duration)
+        else:
+            self._racks.add(frame, focus)
         if self._with_pictures:
             self._stills.add(frame, focus)
             self._dwell += cv2.resize(
                 focus.mask.view(np.uint8), self._dwell.shape[::-1], interpolation=cv2.INTER_NEAREST
             )
 
+    def _add_transition(self, start: float, end: float) -> None:
+        while self._transitions and self._transitions[-1][1] >= start - 1e-3:
+            start = min(start, self._transitions.pop()[0])
+        self._transitions.append((start, end))
+
     def close(self) -> None:
         self._racks.finish_shot()
 
     def findings(self, damage: str = "") -> Findings:
         columns = np.array(self._numbers).reshape(-1, 8).T
-        timeline, racks = Timeline(*columns[:6]), self._racks.racks
-        misses = soft_events(timeline, self._soft_above, racks)
+        timeline = Timeline(*columns[:6])
+        racks = [rack for rack in self._racks.racks if not is_mostly_within(rack.start, rack.end, self._transitions)]
+        misses = soft_events(timeline, self._soft_above, [(rack.start, rack.end) for rack in racks] + self._transitions)
 
         def within(still: Still, events: list[Event]) -> bool:
             return any(event.first_frame <= still.frame <= event.last_frame for event in events)

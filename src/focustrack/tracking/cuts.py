@@ -6,6 +6,8 @@ import numpy as np
 from focustrack.pixels import resize
 from focustrack.tracking.motion import Motion
 
+MOST_PACE_ACROSS_A_GAP = 0.13  # more would hide a cut behind a flash
+
 
 def _layout(view: np.ndarray) -> np.ndarray:
     coarse = resize(view, (view.shape[1] // 4, view.shape[0] // 4)).astype(np.float32)
@@ -26,11 +28,15 @@ def layout_change(motion: Motion) -> float:
 
 class CutDetector:
     def __init__(self) -> None:
-        self._usual = 0.1  # nothing is known of a new shot's pace
+        self._usual = self._latest = 0.1  # nothing is known of a new shot's pace
 
-    def is_cut(self, motion: Motion, elapsed: float) -> bool:
-        change = layout_change(motion)
+    def is_cut(self, motion: Motion, frames: float) -> bool:
+        """`motion` spans this many frames, which is more than one across a flash."""
+        self._latest = layout_change(motion)
         # Fast action changes the layout on every frame; a cut stands out from the frames before it.
-        cut = change > min(0.23 + 3 * self._usual, 0.38 + 1.2 * self._usual)
-        self._usual = max(change, self._usual * float(np.exp(-elapsed / 0.1)))
-        return cut
+        usual = max(self._usual, min(self._usual * frames, MOST_PACE_ACROSS_A_GAP))
+        return self._latest > min(0.23 + 3 * usual, 0.38 + 1.2 * usual)
+
+    def accept(self, elapsed: float) -> None:
+        """Count the frame last asked about in the shot's pace."""
+        self._usual = max(self._latest, self._usual * float(np.exp(-elapsed / 0.1)))

@@ -73,3 +73,7 @@ class MotionEstimator:
             if cv2.mean(motion.error)[0] < MOST_ERROR:
                 break
         return motion
+
+    def take_back(self, motion: Motion) -> None:
+        """Measure the next frame's motion as if this one had not come."""
+        self._before = motion.before

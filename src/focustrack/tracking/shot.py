@@ -23,11 +23,17 @@ class ShotTracker:
         self, number: int, picture: Box, segmenter: Segmenter, ids: Iterator[int], soft_above: float, steady: bool
     ) -> None:
         self.number, self.picture, self._segmenter, self._steady = number, picture, segmenter, steady
-        self._flow, self._judge, self._regions = MotionEstimator(), StateJudge(soft_above), RegionTracker(ids)
-        self._steadier: Steadier | None = None
+        self._flow, self._regions, self._soft_above = MotionEstimator(), RegionTracker(ids), soft_above
         self._thumbnail = np.zeros((1, 1, 3), np.uint8)
+        self._skipped = 0.0
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Forget all but the regions' ids."""
+        self._judge = StateJudge(self._soft_above)
+        self._steadier: Steadier | None = None
         self.segmentation: Segmentation | None = None
-        segmenter.reset()
+        self._segmenter.reset()
 
     def see(self, frame: Frame) -> tuple[Frame, Motion | None]:
         """The frame within its bars, and how it moved."""
@@ -37,6 +43,22 @@ class ShotTracker:
 
     def focus(self, frame: Frame, motion: Motion | None, elapsed: float) -> Focus:
         """For what `see` returned. The mask covers the picture only."""
+        self._latest = self._measure(frame, motion, self._skipped + elapsed)
+        self._skipped = 0.0
+        return self._latest
+
+    def skip(self, frame: Frame, motion: Motion, elapsed: float) -> Focus:
+        """In place of `focus`, for a frame to learn nothing from. Unless it is blank, the last result stands."""
+        self._flow.take_back(motion)
+        self._skipped += elapsed
+        if is_featureless(frame.pixels):
+            return self._unmarked(frame.pixels, State.BLANK, None)
+        return dataclasses.replace(self._latest, iterations=0.0)
+
+    def _unmarked(self, pixels: Pixels, state: State, blur: float | None) -> Focus:
+        return Focus(np.zeros(pixels.luma.shape, bool), state, blur, (), 0.0, self.picture, self.number, 0.0)
+
+    def _measure(self, frame: Frame, motion: Motion | None, elapsed: float) -> Focus:
         pixels = frame.pixels
         if motion:
             self._regions.advance(motion, elapsed)
@@ -44,8 +66,7 @@ class ShotTracker:
         blur = sharpest(edges.sigma)
         if fault := self._judge.fault(blur, is_featureless(pixels), elapsed):
             self._steadier = None
-            empty, blur = np.zeros(pixels.luma.shape, bool), None if fault is State.BLANK else blur
-            return Focus(empty, fault, blur, (), 0.0, self.picture, self.number, 0.0)
+            return self._unmarked(pixels, fault, None if fault is State.BLANK else blur)
 
         score, deep_chance, iterations = self._score(frame, motion, elapsed)
         deep = self._judge.is_deep(deep_chance, elapsed)

@@ -13,9 +13,9 @@ from focustrack.model import Focus, Frame
 from focustrack.pixels import ArrayPixels, Box, Levels, Picture, Size, size_of
 from focustrack.segmenters import create_segmenter
 from focustrack.segmenters.base import Segmentation, Segmenter
-from focustrack.tracking.cuts import CutDetector
 from focustrack.tracking.shot import ShotTracker
 from focustrack.tracking.state import default_soft_above
+from focustrack.tracking.transitions import FocusInTransition, ShotWatcher, Verdict
 
 UNTIMED_STEP = 1 / 25
 
@@ -43,7 +43,7 @@ class Tracker:
         self._ids = itertools.count(1)
         self._index, self._shot_number, self._time = -1, -1, -UNTIMED_STEP
         self._size: Size = (0, 0)
-        self._cuts = CutDetector()
+        self._watcher = ShotWatcher()
         self._shot: ShotTracker | None = None
         self._levels: Levels | None = None
 
@@ -73,6 +73,8 @@ class Tracker:
         elapsed = picture.time - self._time if picture.time > self._time else UNTIMED_STEP
         self._time = picture.time
         focus = self._follow(picture, elapsed)
+        if (since := self._watcher.in_transition_for) is not None:
+            focus = FocusInTransition(**vars(focus), since=since)
         if size_of(focus.mask) == self._size:
             return focus
         with_bars = np.zeros(self._size[::-1], bool)
@@ -84,20 +86,32 @@ class Tracker:
         return self._soft_above or default_soft_above(size)
 
     def _follow(self, frame: Frame, elapsed: float) -> Focus:
-        known = None
-        if self._shot and frame.pixels.size == self._size:
-            known = self._shot.picture
-            inside, motion = self._shot.see(frame)
-            if motion and not self._cuts.is_cut(motion, elapsed):
-                picture = find_picture(frame.pixels.luma, known)
-                if picture == known:
-                    return self._shot.focus(inside, motion, elapsed)
-                return self._begin(frame, picture, elapsed)  # bars that show only after a fade-in
-        self._size, self._cuts = frame.pixels.size, CutDetector()
-        self._shot_number += 1
-        return self._begin(frame, find_picture(frame.pixels.luma, known, new_shot=True), elapsed)
+        if not self._shot or frame.pixels.size != self._size:
+            self._size, self._watcher = frame.pixels.size, ShotWatcher()
+            return self._next_shot(frame, None, elapsed)
+        shot = self._shot
+        inside, motion = shot.see(frame)
+        assert motion  # only a shot's first frame has none
+        verdict = self._watcher.judge(inside.pixels, motion, elapsed)
+        if verdict is Verdict.SKIP:
+            return shot.skip(inside, motion, elapsed)
+        if verdict is Verdict.NEW_SHOT:
+            return self._next_shot(frame, shot.picture, elapsed)
+        if (picture := find_picture(frame.pixels.luma, shot.picture)) != shot.picture:
+            shot = self._begin(picture)  # bars that show only after a fade-in
+            return shot.focus(*shot.see(frame), elapsed)
+        if verdict is Verdict.REFRESH:
+            shot.refresh()
+        return shot.focus(inside, motion, elapsed)
 
-    def _begin(self, frame: Frame, picture: Box, elapsed: float) -> Focus:
+    def _next_shot(self, frame: Frame, known: Box | None, elapsed: float) -> Focus:
+        self._shot_number += 1
+        shot = self._begin(find_picture(frame.pixels.luma, known, new_shot=True))
+        inside, motion = shot.see(frame)
+        self._watcher.begin(inside.pixels)
+        return shot.focus(inside, motion, elapsed)
+
+    def _begin(self, picture: Box) -> ShotTracker:
         soft_above = self.soft_above(self._size)
         self._shot = ShotTracker(self._shot_number, picture, self._segmenter, self._ids, soft_above, self._steady)
-        return self._shot.focus(*self._shot.see(frame), elapsed)
+        return self._shot
