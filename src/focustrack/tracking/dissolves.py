@@ -16,7 +16,8 @@ from focustrack.pixels import size_of
 from focustrack.tracking.motion import Motion, pixel_grid, sample
 from focustrack.tracking.sketch import FAINT, GRID, Sketch
 
-STEP_SECONDS, FEWEST_STEPS = 0.075, 3
+STEP_SECONDS = 0.075
+LAGS = (3, 4, 5, 6, 8, 10, 12, 14, 16, 19, 22, 26, 30, 35, 42)  # the steps back at which a change may have begun
 LONGEST_SECONDS = 3.2
 UNRELATED, ALIKE = 0.24, 0.5  # likenesses
 MOST_CONTRAST_RATIO = 2.4  # between the two ends; more is a fade or a loss of focus
@@ -37,19 +38,19 @@ class History:
     """The last few seconds of a shot, as sketches."""
 
     def __init__(self, first: Sketch) -> None:
-        self._time, self._origins = 0.0, pixel_grid(GRID)
-        self._steps = deque([_Step(0.0, first, self._origins)])  # newest first
+        self._time, self._flow = 0.0, np.zeros_like(pixel_grid(GRID))
+        self._steps = deque([_Step(0.0, first, pixel_grid(GRID))])  # newest first
 
     def add(self, sketch: Sketch, motion: Motion, elapsed: float) -> float | None:
         """If one shot has now given way to another, the seconds since it was half way there."""
         self._time += elapsed
-        width, height = size_of(motion.flow)
-        flow = cv2.transform(cv2.resize(motion.flow, GRID), np.array([[GRID[0] / width, 0], [0, GRID[1] / height]]))
-        self._origins = sample(self._origins, pixel_grid(GRID) + flow)
+        self._flow += cv2.resize(motion.flow, GRID)
         if self._time < self._steps[0].time + STEP_SECONDS:
             return None
-        self._steps.appendleft(_Step(self._time, sketch, self._origins))
-        self._origins = pixel_grid(GRID)
+        width, height = size_of(motion.flow)
+        in_cells = cv2.multiply(self._flow, (GRID[0] / width, GRID[1] / height, 0, 0))  # type: ignore[call-overload]
+        self._steps.appendleft(_Step(self._time, sketch, pixel_grid(GRID) + in_cells))
+        self._flow.fill(0)
         while self._steps[-1].time < self._time - LONGEST_SECONDS:
             self._steps.pop()
         middle = self._middle_of_change()
@@ -72,16 +73,17 @@ class History:
 
     def _middle_of_change(self) -> int | None:
         """The tests run from the cheapest to the dearest, and most frames end at the first."""
-        now = self._steps[0].sketch
-        starts = np.flatnonzero([_could_be_ends(step.sketch, now) for step in self._steps])
-        if not len(starts := starts[starts >= FEWEST_STEPS]):
+        now, oldest = self._steps[0].sketch, len(self._steps) - 1
+        lags = sorted({min(lag, oldest) for lag in LAGS}) if oldest >= LAGS[0] else []
+        if not len(starts := np.array([lag for lag in lags if _could_be_ends(self._steps[lag].sketch, now)])):
             return None
         shapes = np.array([step.sketch.shapes.ravel() for step in islice(self._steps, starts[-1] + 1)])
         mixes = _Mixes(shapes, starts)
-        for index in np.flatnonzero(mixes.passes_middle & (mixes.likeness < UNRELATED))[:1]:
+        near = mixes.stray < MOST_STRAY_UNALIGNED
+        for index in np.flatnonzero(mixes.passes_middle & (mixes.likeness < UNRELATED) & near)[:1]:
             if _wipe_stray(shapes[starts[index]], shapes[mixes.is_mixed[index]], shapes[0]) < MOST_WIPE_STRAY:
                 return int(mixes.middle[index])
-        if not len(starts := starts[(mixes.stray < MOST_STRAY_UNALIGNED) & (mixes.dip < MOST_DIP + LEEWAY)]):
+        if not len(starts := starts[near & (mixes.dip < MOST_DIP + LEEWAY)]):
             return None
         mixes = _Mixes(self._aligned(starts[-1] + 1), starts)
         found = mixes.passes_middle & (mixes.likeness < UNRELATED) & (mixes.stray < MOST_STRAY) & (mixes.dip < MOST_DIP)
@@ -109,11 +111,10 @@ class _Mixes:
     """
 
     def __init__(self, shapes: np.ndarray, starts: np.ndarray) -> None:
-        products = shapes @ shapes.T
-        energy, shared = products.diagonal() + 1, products[0]
+        energy, shared = np.einsum("ij,ij->i", shapes, shapes) + 1, shapes @ shapes[0]
         to_now = energy + energy[0] - 2 * shared
         length = to_now[starts, None]
-        old_share = (products[starts] - shared - shared[starts, None] + energy[0]) / length
+        old_share = (shapes[starts] @ shapes.T - shared - shared[starts, None] + energy[0]) / length
         between = np.arange(len(shapes)) < starts[:, None]
         unevenness = np.where(between, np.abs(old_share - 0.5), 1)
         self.middle, self.is_mixed = unevenness.argmin(axis=1), unevenness < 0.3

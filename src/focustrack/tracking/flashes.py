@@ -16,7 +16,7 @@ CHANCE_VOTES = 20
 def has_leapt(before: Sketch, now: Sketch) -> bool:
     """Whether enough of the frame has become so much brighter that its mask would suffer."""
     rise = now.grey - before.grey
-    if rise.max() <= LEAP_TO_WHITE:
+    if np.count_nonzero(rise > LEAP_TO_WHITE) <= LEAST_SHARE * rise.size:
         return False
     return bool(np.mean(rise > np.where(now.grey > WHITE, LEAP_TO_WHITE, LEAP)) > LEAST_SHARE)
 

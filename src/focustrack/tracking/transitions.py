@@ -20,7 +20,7 @@ from focustrack.tracking.sketch import FAINT, Sketch
 
 FLASH_SECONDS = 0.26  # from the last good frame; light that lasts longer is the scene's own
 VISIBLE = 1.5 * FAINT  # a picture that has faded out is back at this contrast
-FULL = 5 * FAINT  # more than the first frame of a fade-in has
+WHOLE_CHANGE = 25  # mean grey levels; more than the first frame of a fade-in or of an entrance brings
 # How long a dissolve has run, and has yet to run, when it is found: in times the age of its middle, and generous.
 MIXED_BEFORE, MIXED_AFTER = 2.5, 1.2
 REFRESH_SECONDS = 0.25  # while the old shot still shows through
@@ -98,7 +98,7 @@ class ShotWatcher:
             if self._faded_out and not self._history.has_seen(now):
                 return Verdict.NEW_SHOT
             after_leader = not self._faded_out and self._faint_for > FLASH_SECONDS
-            if verdict is Verdict.NEW_SHOT and after_leader and now.contrast > FULL:
+            if verdict is Verdict.NEW_SHOT and after_leader and abs(now.grey - self._good.grey).mean() > WHOLE_CHANGE:
                 return verdict
             self._history, self._faint_for, self._faded_out = History(now), 0.0, False
         return Verdict.REFRESH if verdict is Verdict.NEW_SHOT else verdict
