@@ -5,9 +5,9 @@ import numpy as np
 from measures import NewTracker
 
 from focustrack import Tracker
-from focustrack.pixels import Pixels, resize, size_of
-from focustrack.segmenters.ensemble_em import Blocks
-from focustrack.segmenters.guided import GuidedSegmenter
+from focustrack.methods.ensemble_em import Blocks
+from focustrack.methods.guided import GuidedSegmenter
+from focustrack.picture.pixels import Pixels, resize, size_of
 
 
 class NoCue(GuidedSegmenter):

@@ -20,10 +20,10 @@ from transitions import KINDS, edits, read_shot, score_edits
 
 import focustrack
 from focustrack import Tracker
-from focustrack.choices import Method
+from focustrack.common.choices import Method
 from focustrack.evaluation.scenes import photo
-from focustrack.pixels import fit
-from focustrack.segmenters.ensemble import EnsembleSegmenter
+from focustrack.methods.ensemble import EnsembleSegmenter
+from focustrack.picture.pixels import fit
 
 STATES = {
     "shallow": ("portrait_*", "talking_head_*", "*_macro*", "bumblebee_*", "bird_*", "wolf*", "sport_*"),

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from focustrack.evaluation.scenes import Shot, Subject, photo, render, write_clip
-from focustrack.model import Frame
-from focustrack.pixels import Size
-from focustrack.sources.location import locate
-from focustrack.sources.photos import read_photo
-from focustrack.sources.video import VideoSource
+from focustrack.media.location import locate
+from focustrack.media.photos.read import read_photo
+from focustrack.media.reading.source import VideoSource
+from focustrack.picture.focus import Frame
+from focustrack.picture.pixels import Size
 
 RATE = 25
 PAN_FRAMES, PAN_STEP = 24, 2  # a photo, and pixels a frame

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from viewer import watch
 
-from focustrack.choices import Method, Style
-from focustrack.writers.pictures import OVERLAY_H264
+from focustrack.common.choices import Method, Style
+from focustrack.outputs.pictures import OVERLAY_H264
 
 FOCUSTRACK = (sys.executable, "-m", "focustrack")
 FFMPEG = ("ffmpeg", "-v", "error", "-nostdin", "-y")

@@ -8,11 +8,11 @@ import numpy as np
 from clips import RATE, two_subjects
 
 from focustrack import Tracker
+from focustrack.analysis.events.misses import Event
 from focustrack.evaluation.scenes import Shot, render, write_clip
-from focustrack.pipeline import process_clip
-from focustrack.review.events import Event
-from focustrack.sources.location import locate
-from focustrack.writers.outputs import Outputs
+from focustrack.jobs.run import process_clip
+from focustrack.media.location import locate
+from focustrack.outputs.writer import Outputs
 
 SECONDS = 6
 KINDS = ("soft", "rack", "clean", "fade")

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from focustrack import Frame, Segmentation
-from focustrack.cues.blocks import block_features
-from focustrack.cues.dog import dog_magnitude
-from focustrack.pixels import resize, size_of
-from focustrack.segmenters import morphology
-from focustrack.segmenters.ensemble import content_threshold
-from focustrack.segmenters.ensemble_em import BACKGROUND, BlockClassifier
+from focustrack.measure.blocks import block_features
+from focustrack.measure.dog import dog_magnitude
+from focustrack.methods import morphology
+from focustrack.methods.ensemble import content_threshold
+from focustrack.methods.ensemble_em import BACKGROUND, BlockClassifier
+from focustrack.picture.pixels import resize, size_of
 
 
 class Thesis:

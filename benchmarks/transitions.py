@@ -10,8 +10,8 @@ import numpy as np
 from clips import RATE, encoded, read_frames
 
 from focustrack import Tracker
-from focustrack.model import Frame
-from focustrack.segmenters.base import Segmentation
+from focustrack.methods.base import Segmentation
+from focustrack.picture.focus import Frame
 
 SIZE = (400, 224)
 MARGIN = 20  # plain frames before and after

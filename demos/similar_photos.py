@@ -10,7 +10,7 @@ from pathlib import Path
 
 import focustrack
 from focustrack.evaluation.scenes import Shot, Subject, photo, render
-from focustrack.sources.photos import read_photo
+from focustrack.media.photos.read import read_photo
 
 photos = {name: read_photo(Path(name)) for name in sys.argv[1:]} or {
     f"{subject} before {backdrop}": next(

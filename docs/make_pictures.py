@@ -13,7 +13,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import focustrack
-from focustrack.choices import Method
+from focustrack.common.choices import Method
 from focustrack.evaluation.scenes import photo
 from focustrack.live.feed import Feed, opener
 from focustrack.live.monitor import Monitor

@@ -9,8 +9,8 @@ import numpy as np
 from media import beep
 
 from focustrack import DamagedInputError
-from focustrack.sources.location import locate
-from focustrack.sources.video import VideoSource
+from focustrack.media.location import locate
+from focustrack.media.reading.source import VideoSource
 
 COUNT = 60
 _H264 = "libx264", {"x264-params": "keyint=12:bframes=2:b-adapt=0:scenecut=0", "preset": "veryfast"}

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from media import COMMAND, write_video
 from PIL import Image
 
-from focustrack.sequences import Sequence
-from focustrack.sources.folders import files_under
+from focustrack.media.folders import files_under
+from focustrack.media.sequences import Sequence
 from focustrack.sources.numbering import find_sequences
 
 

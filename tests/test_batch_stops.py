@@ -10,7 +10,7 @@ import pytest
 from batches import batch, card, clips, lengths, pictures, stored
 from media import focustrack, spawn, wait_until, write_video
 
-from focustrack.batch.workers import map_locally
+from focustrack.jobs.batch.workers import map_locally
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from media import refusal, succeed, wait_until
 from webcam import GREY, Machine, Webcam
 
 from focustrack.live.feed import Feed, opener
-from focustrack.sources.cameras import camera, capture
-from focustrack.sources.cameras.modes import Offer, choose_mode
+from focustrack.media.cameras import camera, capture
+from focustrack.media.cameras.modes import Offer, choose_mode
 
 HD, FULL_HD, VGA = (1280, 720), (1920, 1080), (640, 480)
 NTSC = Fraction(30000, 1001)

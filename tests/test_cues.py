@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from media import shallow_pictures
 
 from focustrack import segment
-from focustrack.cues.bars import find_picture
-from focustrack.cues.blocks import haar_power
-from focustrack.cues.peaking import sharp_edges
 from focustrack.evaluation.scenes import photo
-from focustrack.segmenters.ensemble import content_threshold
+from focustrack.measure.bars import find_picture
+from focustrack.measure.blocks import haar_power
+from focustrack.measure.peaking import sharp_edges
+from focustrack.methods.ensemble import content_threshold
 
 
 def blurred(picture, sigma, noise=0.0, contrast=1.0):

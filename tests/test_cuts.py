@@ -11,9 +11,9 @@ from media import SIZE, cat_shot, iou, write_video
 
 import focustrack
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
-from focustrack.pipeline import process_clip
-from focustrack.sources.location import locate
-from focustrack.writers.outputs import Outputs
+from focustrack.jobs.run import process_clip
+from focustrack.media.location import locate
+from focustrack.outputs.writer import Outputs
 
 FLASHES = {
     "white": lambda picture: np.full_like(picture, 255),

@@ -16,8 +16,8 @@ import pytest
 from media import beep, decoded, focustrack, records, refusal, shallow_pictures, spawn, succeed, write_video
 
 from focustrack import DamagedInputError, FocustrackError, Tracker, track
-from focustrack.sources.decoding import Decoder
-from focustrack.writers.movie import Movie
+from focustrack.media.reading.decoding import Decoder
+from focustrack.media.writing.movie import Movie
 
 
 def names():

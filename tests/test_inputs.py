@@ -26,7 +26,7 @@ from media import (
 from numbered import number_in
 
 import focustrack
-from focustrack.sources.clock import advancing
+from focustrack.media.reading.clock import advancing
 
 
 def frames_of(path, **options):

@@ -13,8 +13,8 @@ import psutil
 import pytest
 from media import COMMAND, decoded, focustrack, records, shallow_pictures, spawn, succeed, wait_until, write_video
 
-from focustrack.writers import places
-from focustrack.writers.staging import Staging
+from focustrack.media.writing import places
+from focustrack.media.writing.staging import Staging
 
 ENDINGS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 

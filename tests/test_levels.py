@@ -9,8 +9,8 @@ from PIL import Image
 from stills import GREY, PICTURE, TRUTH, encode_still, error, in_bits, linear, mask
 
 import focustrack
-from focustrack.pixels import ArrayPixels
-from focustrack.sources.photos import read_photo
+from focustrack.media.photos.read import read_photo
+from focustrack.picture.pixels import ArrayPixels
 
 FLOATS = PICTURE.astype(np.float32)
 TIFFS = {

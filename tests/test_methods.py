@@ -10,10 +10,10 @@ from media import iou, shallow_scene
 from sklearn.cluster import DBSCAN
 
 import focustrack
-from focustrack.choices import Method
+from focustrack.common.choices import Method
 from focustrack.evaluation.scenes import photo
-from focustrack.segmenters.dbscan import dbscan
-from focustrack.segmenters.morphology import tidy
+from focustrack.methods.dbscan import dbscan
+from focustrack.methods.morphology import tidy
 
 every_method = pytest.mark.parametrize("method", list(Method))
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.mixture import GaussianMixture
 
-from focustrack.segmenters import mixture
-from focustrack.segmenters.ensemble_em import BACKGROUND, SHARP, UNCERTAIN, Ensemble, fuse
+from focustrack.methods import mixture
+from focustrack.methods.ensemble_em import BACKGROUND, SHARP, UNCERTAIN, Ensemble, fuse
 
 
 def three_clouds(seed, centres=((0.2, -1), (0.6, 0.2), (1.2, 1.5))):

@@ -10,9 +10,9 @@ import pytest
 from media import beep, beep_time, decoded, iou, masks_in, records, refusal, shallow_pictures, succeed, write_video
 
 import focustrack
-from focustrack.choices import Style
+from focustrack.common.choices import Style
+from focustrack.media.reading.video_pixels import planes_of
 from focustrack.render.matte import Matte
-from focustrack.sources.yuv import planes_of
 
 
 def first_planes(path):

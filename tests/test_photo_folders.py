@@ -13,7 +13,7 @@ from media import beep, focustrack, iou, refusal, succeed, write_video
 from PIL import Image
 from stills import GREY, PICTURE, TRUTH, encode_still, in_bits, linear, mask
 
-from focustrack.tracking.tracker import Tracker
+from focustrack.analysis.tracker import Tracker
 
 
 @pytest.fixture(autouse=True)

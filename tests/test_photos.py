@@ -9,7 +9,7 @@ from media import focustrack, iou, records, refusal, shallow_scene, succeed, wri
 from PIL import Image
 
 from focustrack import rank_by_colour
-from focustrack.choices import Method
+from focustrack.common.choices import Method
 from focustrack.evaluation.metrics import flicker, score_mask
 from focustrack.evaluation.scenes import Shot, Subject, photo, render, write_clip
 

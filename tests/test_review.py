@@ -9,12 +9,12 @@ import pytest
 from media import cat_shot, shallow_pictures, succeed, write_video
 
 from focustrack import Tracker
+from focustrack.analysis.events.misses import Event, Timeline
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
-from focustrack.pipeline import process_clip
-from focustrack.review.events import Event, Timeline
-from focustrack.review.report import write_report
-from focustrack.sources.location import locate
-from focustrack.writers.outputs import Outputs
+from focustrack.jobs.run import process_clip
+from focustrack.media.location import locate
+from focustrack.outputs.report.page import write_report
+from focustrack.outputs.writer import Outputs
 
 NASTY = "=<img src=x onerror=alert(1)> a|b \"q\" 'r'"
 

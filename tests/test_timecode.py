@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focustrack.timecode import Timecode, parse_rate, position_in_seconds
+from focustrack.picture.timecode import Timecode, parse_rate, position_in_seconds
 
 RATES = [
     (Fraction(24000, 1001), False),

@@ -9,8 +9,8 @@ from media import records, shallow_pictures, succeed, write_video
 from numbered import read, write_kind
 from scipy.ndimage import gaussian_filter
 
-from focustrack.sources.location import locate
-from focustrack.sources.video import VideoSource
+from focustrack.media.location import locate
+from focustrack.media.reading.source import VideoSource
 
 
 def ntsc(base):

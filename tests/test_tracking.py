@@ -4,8 +4,8 @@ import pytest
 from media import cat_shot, iou, shallow_scene, write_video
 
 import focustrack
+from focustrack.analysis.state import StateJudge
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
-from focustrack.tracking.state import StateJudge
 
 
 def follow(pictures, method="guided", **options):

@@ -6,9 +6,9 @@ from degrade import add_bokeh, lens_blur, log_uniform, record
 from numpy.random import Generator
 from photos import Library, Photo
 
-from focustrack.cues.detail import detail_bands
-from focustrack.cues.network import DEEP, SHALLOW, SOFT
-from focustrack.pixels import WORKING_SIDE, ArrayPixels, resize
+from focustrack.measure.detail import detail_bands
+from focustrack.measure.network import DEEP, SHALLOW, SOFT
+from focustrack.picture.pixels import WORKING_SIDE, ArrayPixels, resize
 
 FINER = 1.5  # scenes are rendered at the size at which the detail bands are measured
 Layer = tuple[np.ndarray, np.ndarray]  # float RGB and its alpha

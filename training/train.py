@@ -15,9 +15,9 @@ from torch import Tensor, distributed
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from focustrack.cues.detail import detail_bands
-from focustrack.cues.network import SHALLOW
-from focustrack.pixels import ArrayPixels, working_size
+from focustrack.measure.detail import detail_bands
+from focustrack.measure.network import SHALLOW
+from focustrack.picture.pixels import ArrayPixels, working_size
 
 WORKERS = 2  # one thread each: faster than one process with two threads
 BATCH = 8

@@ -1,0 +1,1 @@
+"""What happened to the focus in a whole clip."""

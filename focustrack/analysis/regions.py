@@ -1,0 +1,96 @@
+"""The parts of the mask, and ids that stay with them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from focustrack.analysis.flow import Motion
+from focustrack.measure.edges import Edges, sharpest
+from focustrack.picture.focus import Region
+from focustrack.picture.pixels import Box, size_of
+
+DROPOUT_SECONDS = 1.0
+LEAST_OVERLAP = 0.2
+MOST_COLOUR_CHANGE = 45.0  # RGB distance across a dropout
+MOST_TRACKS = 32
+
+
+@dataclass(eq=False)
+class _Track:
+    id: int
+    footprint: np.ndarray  # where it has lately been, carried along the motion
+    colour: np.ndarray
+    unseen_for: float = 0.0
+
+
+class RegionTracker:
+    def __init__(self, ids: Iterator[int]) -> None:
+        self._ids = ids
+        self._tracks: list[_Track] = []
+
+    def advance(self, motion: Motion, elapsed: float) -> None:
+        recent = [track for track in self._tracks if track.unseen_for <= DROPOUT_SECONDS]
+        self._tracks = sorted(recent, key=lambda track: track.unseen_for)[:MOST_TRACKS]
+        for track in self._tracks:
+            track.footprint = motion.carry(track.footprint)
+            track.unseen_for += elapsed
+
+    def identify(self, parts: list[np.ndarray], rgb: np.ndarray, elapsed: float) -> list[int]:
+        """An id for each part. Parts are uint8 maps of 0 and 1, of the same size as `rgb`."""
+        if not parts:
+            return []
+        colours = [np.array(cv2.mean(rgb, part)[:3]) for part in parts]
+        shapes = [part.astype(np.float32) for part in parts]
+        pairs = []
+        for track in self._tracks:
+            for index, shape in enumerate(shapes):
+                shared = float(np.vdot(track.footprint, shape))
+                overlap = shared / (track.footprint.sum() + shape.sum() - shared + 1e-6)
+                returning = track.unseen_for > 1.5 * elapsed
+                changed = np.linalg.norm(colours[index] - track.colour) > MOST_COLOUR_CHANGE
+                if overlap > LEAST_OVERLAP and not (returning and changed):
+                    pairs.append((overlap * (0.7 if returning else 1), index, track))
+        owners: dict[int, _Track] = {}
+        for _, index, track in sorted(pairs, key=lambda pair: -pair[0]):
+            if index not in owners and track not in owners.values():
+                owners[index] = track
+        for index, shape in enumerate(shapes):
+            if index not in owners:
+                owners[index] = _Track(next(self._ids), shape, colours[index])
+                self._tracks.append(owners[index])
+            track = owners[index]
+            # A part that has swallowed a neighbour must not pass its id on to that neighbour.
+            memory = 2.0 if shape.sum() > 1.5 * track.footprint.sum() else 0.25
+            cv2.accumulateWeighted(shape, track.footprint, 1 - float(np.exp(-elapsed / memory)))
+            track.colour, track.unseen_for = colours[index], 0.0
+        return [owners[index].id for index in range(len(parts))]
+
+    def describe(
+        self, mask: np.ndarray, marked: int, picture: Box, rgb: np.ndarray, edges: Edges, elapsed: float
+    ) -> tuple[Region, ...]:
+        """The regions of the picture's mask, largest first. `marked` is its area; `rgb` is a thumbnail."""
+        inside = mask.view(np.uint8)
+        size = min(picture.width, 2 * rgb.shape[1]), min(picture.height, 2 * rgb.shape[0])
+        small = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        _, labels, stats, centres = cv2.connectedComponentsWithStatsWithAlgorithm(
+            small, 8, cv2.CV_16U, cv2.CCL_SPAGHETTI
+        )
+        areas = stats[1:, cv2.CC_STAT_AREA]
+        order = [int(i) + 1 for i in np.argsort(-areas)[:MOST_TRACKS] if areas[i] >= 5e-4 * small.size]
+        thumbnail = cv2.resize(labels, size_of(rgb), interpolation=cv2.INTER_NEAREST_EXACT)
+        ids = self.identify([(thumbnail == label).view(np.uint8) for label in order], rgb, elapsed)
+        zoom, corner = np.array(picture[2:]) / size, np.array(picture[:2])
+        area_unit = marked / max(1, areas.sum())
+        owner = edges.inside(cv2.dilate(labels, np.ones((3, 3), np.uint8)))
+        regions = []
+        for label, identity in zip(order, ids, strict=True):
+            x, y = np.maximum((stats[label, :2] - 1) * zoom, 0).astype(int)
+            right, bottom = np.ceil((stats[label, :2] + stats[label, 2:4] + 1) * zoom).astype(int)
+            left, top, width, height = cv2.boundingRect(inside[y:bottom, x:right])
+            box = Box(picture.x + int(x) + left, picture.y + int(y) + top, width, height)
+            centre_x, centre_y = (corner + (centres[label] + 0.5) * zoom - 0.5).tolist()
+            area = round(float(areas[label - 1] * area_unit))
+            regions.append(Region(identity, box, (centre_x, centre_y), area, sharpest(edges.sigma[owner == label])))
+        return tuple(regions)

@@ -1,0 +1,46 @@
+"""Which of the four states a shot is in. A state must last before it replaces another."""
+
+import math
+
+from focustrack.picture.focus import State
+from focustrack.picture.pixels import Size
+
+SETTLE_SECONDS = 0.12
+DEEP_MEMORY_SECONDS = 0.6
+
+
+def default_soft_above(size: Size) -> float:
+    """The blur, in source pixels, from which a picture looks soft when it fills a screen."""
+    return max(1.75, math.hypot(*size) / 850)
+
+
+class StateJudge:
+    def __init__(self, soft_above: float) -> None:
+        self._soft_above = soft_above
+        self._fault: State | None = None
+        self._contested_for = math.inf
+        self._deep_chance: float | None = None
+        self._deep = False
+
+    def fault(self, blur: float | None, featureless: bool, elapsed: float) -> State | None:
+        """`SOFT` or `BLANK`, or None where something is in focus."""
+        limit = self._soft_above * (0.9 if self._fault is State.SOFT else 1)
+        if featureless:
+            seen: State | None = State.BLANK
+        else:
+            seen = State.SOFT if blur is None or blur > limit else None
+        if State.BLANK in (seen, self._fault):
+            beyond_doubt = None in (seen, self._fault)
+        else:
+            beyond_doubt = blur is not None and not 0.75 * limit < blur < 1.2 * limit
+        self._contested_for = self._contested_for + elapsed if seen is not self._fault else 0.0
+        if beyond_doubt or self._contested_for >= SETTLE_SECONDS:
+            self._fault, self._contested_for = seen, 0.0
+        return self._fault
+
+    def is_deep(self, chance: float, elapsed: float) -> bool:
+        if self._deep_chance is None:
+            self._deep_chance, self._deep = chance, chance > 0.5
+        self._deep_chance += (chance - self._deep_chance) * (1 - math.exp(-elapsed / DEEP_MEMORY_SECONDS))
+        self._deep = self._deep_chance > (0.35 if self._deep else 0.65)
+        return self._deep

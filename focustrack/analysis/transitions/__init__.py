@@ -1,0 +1,1 @@
+"""Cuts, flashes, dissolves and fades."""

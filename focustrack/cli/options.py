@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+import math
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from focustrack.common.choices import Backdrop, Colour, Method, Style
+
+
+def _a_number(value: float) -> float:
+    if math.isnan(value):  # which passes every range check
+        raise BadParameter("it must be a number")
+    return value
+
+
+MethodOption = Annotated[Method, Option("--method", help="How to find the focus.")]
+NoWarmStart = Annotated[bool, Option("--no-warm-start", help="Start the EM afresh every time.")]
+Device = Annotated[str, Option(help="ONNX Runtime provider for the guided method, such as cuda or coreml.")]
+SoftAbove = Annotated[
+    float | None, Option(metavar="PIXELS", help="Blur from which a frame is soft.  [default: by frame size]")
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exist.")]
+# Every command takes the common options, so that a script can pass one set to all of them.
+UnusedOverwrite = Annotated[bool, Option("--overwrite", hidden=True)]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Show nothing but problems.")]
+
+Invert = Annotated[bool, Option("--invert", help="Make the matte white where the picture is not in focus.")]
+Feather = Annotated[
+    float, Option(min=0, max=500, metavar="PIXELS", callback=_a_number, help="Soften the matte this far each way.")
+]
+Grow = Annotated[int, Option(min=-500, max=500, metavar="PIXELS", help="Widen the matte; negative shrinks it.")]
+
+StyleOption = Annotated[Style, Option("--style", help="The look of the overlay.")]
+PeakingOver = Annotated[Backdrop, Option(help="What peaking is drawn on.")]
+PeakingColour = Annotated[Colour, Option(help="The colour of peaking.")]
+Sensitivity = Annotated[float, Option(min=0, max=1, callback=_a_number, help="Higher lets peaking mark softer edges.")]

@@ -1,0 +1,62 @@
+"""`focustrack segment`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from focustrack.cli import options
+from focustrack.cli.console import count, interruption, progress_bar, say, stop_on_signal
+from focustrack.common.choices import Method
+from focustrack.common.errors import RefusedError
+
+
+def segment(
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Photos, or folders of them.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where each mask goes, as NAME.png.")],
+    data: Annotated[Path | None, Option(metavar="FILE", help="Figures for each photo: .jsonl, .csv or -.")] = None,
+    stages: Annotated[bool, Option("--stages", help="Also save the method's steps as NAME.stages.png.")] = False,
+    method: options.MethodOption = Method.GUIDED,
+    no_warm_start: Annotated[bool, Option("--no-warm-start", help="Photos always start cold.", hidden=True)] = False,
+    device: options.Device = "cpu",
+    soft_above: options.SoftAbove = None,
+    invert: options.Invert = False,
+    feather: options.Feather = 0,
+    grow: options.Grow = 0,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Write the focus masks of photos."""
+    from focustrack.analysis.tracker import Tracker
+    from focustrack.jobs.photo_masks import without_masks
+    from focustrack.jobs.segment import PhotoJob
+    from focustrack.media.photos.listing import list_photos
+    from focustrack.render.matte import Matte
+
+    found = without_masks(list_photos(paths), out)
+    for line in (*found.notes, *(f"focustrack: {problem}" for problem in found.problems.values())):
+        say(line)
+    photos = found.photos
+    if not photos:
+        raise Exit(2) if found.problems else RefusedError(f"no photos in {', '.join(paths)}")
+    new_tracker = partial(Tracker, method, device=device, soft_above=soft_above)
+    job = PhotoJob(
+        photos, out, new_tracker, data, stages, overwrite, Matte(grow, feather, invert), list(found.problems)
+    )
+    written, failed = 0, len(found.problems)
+    with stop_on_signal() as stop, progress_bar("photos", quiet) as progress:
+        for photo, result in job.run(stop):
+            if isinstance(result, Path):
+                written += 1
+                if result.stem != Path(photo).stem and not quiet:
+                    say(f"{photo} shares its name with another photo; its mask is {result}")
+            else:
+                failed += 1
+                say(f"focustrack: {result}")
+            progress(written + failed, len(photos) + len(found.problems))
+    if written and not quiet:
+        say(f"Wrote {count(written, 'mask')} into {out}" + (f"; {failed} failed" if failed else ""))
+    if stop.is_set():
+        raise interruption(count(written, "photo"), job.set_aside)
+    raise Exit(0 if not failed else 3 if written else 2)

@@ -1,0 +1,1 @@
+"""The work of the commands, and the calls that programs start from."""

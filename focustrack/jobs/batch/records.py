@@ -1,0 +1,69 @@
+"""A clip's stored results: its files under `reports/`, and the `result.json` that vouches for them."""
+
+import dataclasses
+import itertools
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob, Result, Settings, product_names
+from focustrack.jobs.batch.fingerprint import Fingerprint
+
+REPORTS = "reports"
+RECORD = "result.json"
+RECORD_VERSION = 1
+_FIELDS = {"file", "error", "events", "frames", "seconds", "soft_seconds", "blur", "poster"}
+
+
+@dataclass(frozen=True)
+class Record:
+    result: Result
+    made_from: dict[str, Any]
+    fingerprint: Fingerprint
+    source: dict[str, Any]  # `card`, `folder`, `path` and `digest`, where they were stored
+    names: frozenset[str]  # of the files beside it
+
+    @classmethod
+    def read(cls, folder: Path) -> "Record | None":
+        try:
+            stored = json.loads((folder / RECORD).read_bytes())
+            made_from, source = stored["made_from"], stored.get("source", {})
+            fingerprint = Fingerprint(made_from["size"], made_from["modified"], source.get("digest"))
+            record = cls(stored["result"], made_from, fingerprint, source, frozenset(os.listdir(folder)))
+            return record if record.result.keys() >= _FIELDS else None
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return None
+
+    def answers(self, settings: Settings, masks: bool) -> bool:
+        """Whether it was made with these settings, and has all the files that are asked for."""
+        same = {"version": RECORD_VERSION, **dataclasses.asdict(settings)}.items() <= self.made_from.items()
+        return same and self.names.issuperset(product_names(masks).values())
+
+
+def publish(job: ClipJob, result: Result, source: dict[str, Any], folder: Path, keep_earlier: bool) -> Record:
+    """Move a finished job's files into `folder`. Earlier ones can stay, as in `report.earlier-1.html`."""
+    made_from = {"version": RECORD_VERSION, "size": job.fingerprint.size, "modified": job.fingerprint.modified}
+    stored = {
+        "made_from": made_from | dataclasses.asdict(job.settings),
+        "source": source | {"digest": job.fingerprint.digest},
+        "result": result,
+    }
+    written = job.workshop / "record"
+    written.write_text(json.dumps(stored))
+    folder.mkdir(parents=True, exist_ok=True)
+    if keep_earlier:
+        _set_aside(folder)
+    (folder / RECORD).unlink(missing_ok=True)  # no record vouches for a mixture of old and new files
+    for name in product_names(job.masks).values():
+        os.replace(job.workshop / name, folder / name)
+    os.replace(written, folder / RECORD)
+    return Record(result, stored["made_from"], job.fingerprint, stored["source"], frozenset(os.listdir(folder)))
+
+
+def _set_aside(folder: Path) -> None:
+    number = next(number for number in itertools.count(1) if not any(folder.glob(f"*.earlier-{number}.*")))
+    for path in (folder / name for name in (RECORD, *PRODUCTS.values())):
+        if path.exists():
+            path.rename(path.with_stem(f"{path.stem}.earlier-{number}"))

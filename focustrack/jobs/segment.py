@@ -1,0 +1,119 @@
+"""Photos to mask files, on all cores."""
+
+import errno
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from focustrack.analysis.tracker import Tracker
+from focustrack.common.errors import RefusedError, StoppedError, reason
+from focustrack.common.threads import usable_cores
+from focustrack.jobs.photo_masks import SOFTWARE, check_replaceable
+from focustrack.media.photos.read import read_photo
+from focustrack.media.writing.staging import Staging, new_folder
+from focustrack.outputs.data import DATA_SUFFIXES, DataWriter, figures
+from focustrack.picture.pixels import ArrayPixels, fit
+from focustrack.render.matte import Matte
+from focustrack.render.pictures import png, sheet
+
+MOST_THREADS = 8  # each may hold a very large photo
+
+
+def mask_stems(photos: list[Path]) -> list[str]:
+    """The stem where it is unique, else with the extension, else with the folder too, else numbered."""
+    stems = [photo.stem for photo in photos]
+    longer: list[Callable[[int], str]] = [
+        lambda i: photos[i].name,
+        lambda i: f"{photos[i].absolute().parent.name}_{photos[i].name}",
+    ]
+    while True:
+        taken = Counter(name.casefold() for stem in stems for name in (stem, f"{stem}.stages"))
+        clashes = [i for i, stem in enumerate(stems) if taken[stem.casefold()] > 1]
+        if not clashes:
+            return stems
+        rename = longer.pop(0) if longer else lambda i: f"{stems[i]}-{i + 1}"
+        for i in clashes:
+            stems[i] = rename(i)
+
+
+@dataclass(frozen=True)
+class PhotoJob:
+    photos: list[str]
+    out: Path
+    new_tracker: Callable[[], Tracker]
+    data: Path | None = None
+    stages: bool = False
+    overwrite: bool = False
+    matte: Matte = field(default_factory=Matte)
+    unread: list[Path] = field(default_factory=list)  # inputs that get no mask, and must not be replaced either
+    set_aside: dict[Path, Path] = field(default_factory=dict)  # see `Staging`
+
+    def run(self, stop: threading.Event) -> Iterator[tuple[str, Path | RefusedError]]:
+        """Each photo in order, with its mask file or what is wrong with it."""
+        if self.data and self.data != Path("-") and self.data.suffix.lower() not in DATA_SUFFIXES:
+            raise RefusedError(f"--data {self.data}: the name must end in {' or '.join(DATA_SUFFIXES)}")
+        self.new_tracker()  # a bad method or device is refused before anything is made
+        paths = [Path(photo) for photo in self.photos]
+        stems = mask_stems(paths)
+        staging = Staging(filter(os.path.exists, [*paths, *self.unread]), self.overwrite, stop)
+        with new_folder(self.out), staging:
+
+            def reserve(name: str) -> Path:
+                place = staging.file(self.out / name, whole=True)
+                check_replaceable(self.out / name)
+                return place
+
+            masks = [reserve(f"{stem}.png") for stem in stems]
+            sheets = [reserve(f"{stem}.stages.png") if self.stages else None for stem in stems]
+            place = staging.file(self.data) if self.data and self.data != Path("-") else None
+            data = None
+            pool = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
+            try:
+                for photo, mask, result in zip(
+                    self.photos, masks, pool.map(self._one, paths, masks, sheets), strict=True
+                ):
+                    if isinstance(result, dict) and self.data:
+                        data = data or DataWriter(place)
+                        try:
+                            data.add({"file": photo, **result})
+                        except StoppedError:
+                            stop.set()
+                    yield photo, self.out / mask.name if isinstance(result, dict) else result
+                    if stop.is_set():
+                        break
+            finally:
+                pool.shutdown(cancel_futures=True)
+                if data:
+                    data.close()
+        self.set_aside.update(staging.set_aside)
+
+    def _one(self, photo: Path, mask_file: Path, sheet_file: Path | None) -> dict[str, Any] | RefusedError:
+        try:
+            return self._segment(read_photo(photo), mask_file, sheet_file)
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise  # every other photo would fail too
+            for file in filter(None, (mask_file, sheet_file)):
+                file.unlink(missing_ok=True)
+            if isinstance(error, RefusedError):
+                return error
+            return RefusedError(f"{photo}: {'not enough memory' if isinstance(error, MemoryError) else reason(error)}")
+
+    def _segment(self, picture: np.ndarray, mask_file: Path, sheet_file: Path | None) -> dict[str, Any]:
+        tracker = self.new_tracker()
+        focus = tracker.update(picture)
+        mask_file.write_bytes(png(self.matte.alpha(focus.mask), SOFTWARE))
+        if sheet_file:
+            pixels = ArrayPixels(picture)
+            stages = tracker.segmentation.stages if tracker.segmentation else {}
+            tiles = {"photo": pixels.small_rgb(fit(pixels.size, 400)), **stages}
+            mask = np.dstack([Matte().alpha(focus.mask)] * 3)
+            sheet_file.write_bytes(png(sheet({**tiles, f"mask ({focus.state})": mask}), SOFTWARE))
+        return figures(focus)

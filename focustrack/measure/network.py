@@ -1,0 +1,55 @@
+"""The learned focus cue. docs/model-card.md says how it was trained."""
+
+import os
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import cv2
+import numpy as np
+
+from focustrack.common.errors import RefusedError, reason
+
+SHALLOW, DEEP, SOFT = range(3)
+
+
+@cache
+def _session(device: str) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as the library loads, when it would store a device id
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # for the Windows builds that ignore the variable
+    installed = {
+        provider.removesuffix("ExecutionProvider").lower(): provider
+        for provider in onnxruntime.get_available_providers()
+        if provider != "AzureExecutionProvider"  # a remote endpoint, not a device
+    }
+    if device.lower() not in installed:
+        raise RefusedError(f"device {device!r} is not installed; ONNX Runtime has: {', '.join(installed)}")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # decoding and encoding use the other cores
+    options.log_severity_level = 3
+    weights = files(__package__).joinpath("focus.onnx").read_bytes()
+    provider = installed[device.lower()]
+    try:
+        session = onnxruntime.InferenceSession(weights, options, providers=[provider], enable_fallback=False)
+    except Exception as error:  # the library's errors have no common base
+        raise RefusedError(f"device {device!r} cannot be used: {reason(error)}") from error
+    if provider not in session.get_providers():  # one whose libraries are missing is dropped without an error
+        raise RefusedError(f"device {device!r} cannot be used: {provider} did not start; check its drivers")
+    return session
+
+
+class FocusNetwork:
+    def __init__(self, device: str = "cpu") -> None:
+        self._session = _session(device)
+
+    def __call__(self, rgb: np.ndarray, bands: np.ndarray, mirrored: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """Log odds of focus at a quarter of the size, and the logits of shallow, deep and soft.
+
+        The sides of `rgb` are multiples of 32. A mirrored look is a second opinion on one picture.
+        """
+        if mirrored:
+            rgb, bands = cv2.flip(rgb, 1), np.ascontiguousarray(bands[..., ::-1])
+        focus, shot = self._session.run(None, {"rgb": rgb[None], "bands": bands[None]})
+        return cv2.flip(focus[0, 0], 1) if mirrored else focus[0, 0], shot[0]

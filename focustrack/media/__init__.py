@@ -1,0 +1,1 @@
+"""All of PyAV and Pillow, in and out."""

@@ -1,0 +1,1 @@
+"""Finding the damage that FFmpeg passes over in silence."""

@@ -1,0 +1,1 @@
+"""Still pictures, as they are meant to look."""

@@ -1,0 +1,1 @@
+"""From a container or numbered pictures to upright frames with usable times."""

@@ -1,0 +1,1 @@
+"""Encoding, and giving files their names only when they are whole."""

@@ -1,0 +1,27 @@
+"""The protocol that every method follows."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from focustrack.picture.focus import Frame
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """`score` is a map of any size from 0 to 1, above one half where the picture is in focus."""
+
+    score: np.ndarray
+    iterations: float = 0.0
+    deep: float = 0.0  # the chance that the whole picture is in focus
+    reuse_for: float = 0.0  # seconds for which the tracker may carry this along the motion
+    stages: dict[str, np.ndarray] = field(default_factory=dict)  # named pictures, for `--stages`
+
+
+class Segmenter(Protocol):
+    def segment(self, frame: Frame) -> Segmentation:
+        """Frames come in order, with their letterbox bars cut off."""
+
+    def reset(self) -> None:
+        """Forget earlier frames. Called before the first frame of every shot."""

@@ -1,0 +1,84 @@
+"""The per-frame figures, as JSON Lines or CSV."""
+
+import csv
+import errno
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from focustrack.common.errors import StoppedError
+from focustrack.picture.focus import Focus
+
+if TYPE_CHECKING:
+    from focustrack.outputs.base import Tracked
+
+DATA_SUFFIXES = (".jsonl", ".csv")
+LARGEST_REGION_COLUMNS = ("id", "x", "y", "width", "height", "centroid_x", "centroid_y", "area", "region_blur")
+
+
+def _rounded(blur: float | None) -> float | None:
+    return None if blur is None else round(blur, 2)
+
+
+def figures(focus: Focus) -> dict[str, Any]:
+    return {
+        "state": str(focus.state),
+        "coverage": round(focus.coverage, 4),
+        "blur": _rounded(focus.blur),
+        "iterations": round(focus.iterations, 2),
+        "regions": [
+            {
+                "id": region.id,
+                "box": list(region.box),
+                "centroid": [round(value, 1) for value in region.centroid],
+                "area": region.area,
+                "blur": _rounded(region.blur),
+            }
+            for region in focus.regions
+        ],
+    }
+
+
+def _as_text(value: object) -> object:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
+class DataWriter:
+    """Writes to standard output when there is no path."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._file = path.open("w", encoding="utf-8", errors="replace", newline="") if path else sys.stdout
+        self._table = csv.writer(self._file) if path and path.suffix.lower() == ".csv" else None
+        self._started = False
+
+    def write(self, tracked: "Tracked") -> None:
+        frame, focus = tracked.frame, tracked.focus
+        self.add({"frame": frame.index, "time": round(frame.time, 6), "shot": focus.shot, **figures(focus)})
+
+    def add(self, record: dict[str, Any]) -> None:
+        if not self._table:
+            self._print(json.dumps(record))
+            return
+        regions = record["regions"]
+        largest = [[r["id"], *r["box"], *r["centroid"], r["area"], r["blur"]] for r in regions[:1]]
+        row = {name: _as_text(value) for name, value in record.items() if name != "regions"}
+        row |= dict.fromkeys(LARGEST_REGION_COLUMNS) | dict(zip(LARGEST_REGION_COLUMNS, *largest or [[]], strict=False))
+        row["regions"] = json.dumps(regions)
+        if not self._started:
+            self._table.writerow(row)
+            self._started = True
+        self._table.writerow(row.values())
+
+    def _print(self, line: str) -> None:
+        try:
+            print(line, file=self._file, flush=self._file is sys.stdout)
+        except OSError as error:
+            if self._file is sys.stdout and error.errno in (errno.EPIPE, errno.EIO):  # a closed pipe or terminal
+                raise StoppedError("standard output was closed") from None
+            raise
+
+    def close(self) -> None:
+        if self._file is not sys.stdout:
+            self._file.close()

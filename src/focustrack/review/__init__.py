@@ -1,1 +1,0 @@
-"""Events, reports and markers for a whole clip."""

@@ -1,1 +1,0 @@
-"""Video and photos as upright frames."""

@@ -1,1 +1,0 @@
-"""What carries from frame to frame."""
