@@ -7,7 +7,8 @@ from measures import NewTracker
 from focustrack import Tracker
 from focustrack.methods.ensemble_em import Blocks
 from focustrack.methods.guided import GuidedSegmenter
-from focustrack.picture.pixels import Pixels, resize, size_of
+from focustrack.picture.geometry import resize, size_of
+from focustrack.picture.pixels import Pixels
 
 
 class NoCue(GuidedSegmenter):

@@ -23,7 +23,7 @@ from focustrack import Tracker
 from focustrack.common.choices import Method
 from focustrack.evaluation.scenes import photo
 from focustrack.methods.ensemble import EnsembleSegmenter
-from focustrack.picture.pixels import fit
+from focustrack.picture.geometry import fit
 
 STATES = {
     "shallow": ("portrait_*", "talking_head_*", "*_macro*", "bumblebee_*", "bird_*", "wolf*", "sport_*"),

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from focustrack import Video
 from focustrack.evaluation.scenes import Shot, Subject, photo, render, write_clip
-from focustrack.media.location import locate
 from focustrack.media.photos.read import read_photo
-from focustrack.media.reading.source import VideoSource
-from focustrack.picture.focus import Frame
-from focustrack.picture.pixels import Size
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Size
 
 RATE = 25
 PAN_FRAMES, PAN_STEP = 24, 2  # a photo, and pixels a frame
@@ -34,7 +33,7 @@ def labelled_photos(folder: Path, chosen: slice = slice(None)) -> Iterator[Label
 
 
 def read_frames(path: Path, end: float | None = None) -> list[Frame]:
-    with VideoSource(locate(path), end=end, threads=1) as source:
+    with Video(path, end=end, threads=1, sound=False) as source:
         return list(source)
 
 

@@ -17,8 +17,10 @@ def iou(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def follow(clip: TrueClip, new_tracker: NewTracker, frame_by_frame: bool) -> tuple[list[Focus], np.ndarray]:
-    tracker = new_tracker()
-    results = [(new_tracker() if frame_by_frame else tracker).update(frame) for frame in clip.frames]
+    if frame_by_frame:
+        results = [new_tracker().update(frame) for frame in clip.frames]
+    else:
+        results = [focus for _, focus in new_tracker().follow(clip.frames)]
     return results, np.array([iou(focus.mask, truth) for focus, truth in zip(results, clip.truths, strict=True)])
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from viewer import watch
 
 from focustrack.common.choices import Method, Style
-from focustrack.outputs.pictures import OVERLAY_H264
+from focustrack.outputs.overlay import OVERLAY_H264
 
 FOCUSTRACK = (sys.executable, "-m", "focustrack")
 FFMPEG = ("ffmpeg", "-v", "error", "-nostdin", "-y")

@@ -7,12 +7,9 @@ from pathlib import Path
 import numpy as np
 from clips import RATE, two_subjects
 
-from focustrack import Tracker
-from focustrack.analysis.events.misses import Event
+from focustrack import EventFinder, track
+from focustrack.analysis.events.timeline import Event
 from focustrack.evaluation.scenes import Shot, render, write_clip
-from focustrack.jobs.run import process_clip
-from focustrack.media.location import locate
-from focustrack.outputs.writer import Outputs
 
 SECONDS = 6
 KINDS = ("soft", "rack", "clean", "fade")
@@ -24,7 +21,10 @@ def _events_in(shot: Shot, fades: bool, seed: int) -> list[Event]:
     with tempfile.TemporaryDirectory() as folder:
         clip = Path(folder, "take.mp4")
         write_clip(clip, ((picture * np.float32(gain)).astype(np.uint8) for (picture, _), gain in frames), RATE, 23)
-        return process_clip(locate(clip), Tracker(), Outputs([("markers", clip.with_suffix(".edl"))])).findings.events
+        finder = EventFinder()
+        for frame, focus in track(clip):
+            finder.add(frame, focus)
+        return finder.events()
 
 
 def score_takes(count: int) -> dict[str, float]:

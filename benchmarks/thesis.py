@@ -9,7 +9,7 @@ from focustrack.measure.dog import dog_magnitude
 from focustrack.methods import morphology
 from focustrack.methods.ensemble import content_threshold
 from focustrack.methods.ensemble_em import BACKGROUND, BlockClassifier
-from focustrack.picture.pixels import resize, size_of
+from focustrack.picture.geometry import resize, size_of
 
 
 class Thesis:

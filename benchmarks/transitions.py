@@ -11,7 +11,7 @@ from clips import RATE, encoded, read_frames
 
 from focustrack import Tracker
 from focustrack.methods.base import Segmentation
-from focustrack.picture.focus import Frame
+from focustrack.picture.frame import Frame
 
 SIZE = (400, 224)
 MARGIN = 20  # plain frames before and after

@@ -18,15 +18,14 @@ from focustrack.evaluation.scenes import photo
 from focustrack.live.feed import Feed, opener
 from focustrack.live.monitor import Monitor
 from focustrack.live.server import Server
-from focustrack.render.pictures import sheet
-from focustrack.render.views import Look, Painter
+from focustrack.render.sheet import sheet
+from focustrack.render.views import Look
 
 FOLDER = Path(__file__).parent / "pictures"
 
 
 def animation(clip: str) -> None:
-    painter = Painter()
-    views = [painter.draw(frame, focus, Look()).rgb for frame, focus in focustrack.track(clip)]
+    views = [focustrack.draw(frame, focus) for frame, focus in focustrack.track(clip)]
     first, *rest = (Image.fromarray(view) for view in views[::2])
     first.save(FOLDER / "demo.webp", save_all=True, append_images=rest, duration=80, quality=55)
 
@@ -39,7 +38,7 @@ def stages(method: Method) -> None:
 
 
 def monitor_page(clip: str) -> None:
-    monitor = Monitor(Feed(opener(clip, None, None), loop=True), focustrack.Tracker, "guided", Look(), Path())
+    monitor = Monitor(Feed(opener(clip, None, None), loop=True), focustrack.Settings(), Look(), Path())
     with Server(monitor) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1200, "height": 680})

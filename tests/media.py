@@ -2,7 +2,6 @@
 
 import io
 import json
-import signal
 import subprocess
 import sys
 import time
@@ -16,7 +15,7 @@ from unittest import mock
 import av
 import numpy as np
 
-from focustrack import cli
+from focustrack import EventFinder, cli, track
 from focustrack.evaluation.metrics import score_mask
 from focustrack.evaluation.scenes import Shot, Subject, photo, render
 
@@ -27,11 +26,8 @@ COMMAND = [sys.executable, "-m", "focustrack"]
 def focustrack(*arguments):
     """Run the command in this process, which spares each test the start-up."""
     out, err = io.StringIO(), io.StringIO()
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
     with mock.patch("sys.argv", ["focustrack", *map(str, arguments)]), redirect_stdout(out), redirect_stderr(err):
         status = cli.run_command()
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
     return SimpleNamespace(status=status, out=out.getvalue(), err=err.getvalue())
 
 
@@ -148,3 +144,10 @@ def beep_time(path):
                 if len(loud):
                     return mono.time + loud[0] / mono.rate
     return None
+
+
+def events_in(pictures):
+    finder = EventFinder()
+    for frame, focus in track(write_video("a.mp4", pictures)):
+        finder.add(frame, focus)
+    return finder.events()

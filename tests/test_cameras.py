@@ -57,7 +57,7 @@ def test_the_best_mode_on_offer_is_opened_and_its_frames_outlive_it(machine, mod
         frames = list(itertools.islice(source, 3))
     _, size, rate = modes[best]
     assert [mode for _, mode in machine.opened] == [modes[best]]
-    assert (source.clip.size, float(source.clip.rate)) == (size, pytest.approx(rate, abs=0.001))
+    assert (source.clip.picture.size, float(source.clip.timing.rate)) == (size, pytest.approx(rate, abs=0.001))
     assert [frame.time for frame in frames] == pytest.approx([0, 1 / rate, 2 / rate], abs=0.001)
     assert [frame.rgb.mean() for frame in frames] == pytest.approx([GREY] * 3, abs=3)
 

@@ -2,18 +2,15 @@
 
 import dataclasses
 from functools import cache
-from pathlib import Path
 
 import cv2
+import media
 import numpy as np
 import pytest
 from media import SIZE, cat_shot, iou, write_video
 
 import focustrack
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
-from focustrack.jobs.run import process_clip
-from focustrack.media.location import locate
-from focustrack.outputs.writer import Outputs
 
 FLASHES = {
     "white": lambda picture: np.full_like(picture, 255),
@@ -68,9 +65,7 @@ def ids(results):
 
 
 def events(pictures):
-    outputs = Outputs([("report", Path("r.html"))])
-    findings = process_clip(locate(write_video("a.mp4", pictures)), focustrack.Tracker(), outputs).findings
-    return [event.kind for event in findings.events]
+    return [event.kind for event in media.events_in(pictures)]
 
 
 @pytest.mark.parametrize("kind", FLASHES)

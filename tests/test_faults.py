@@ -15,7 +15,8 @@ import numpy as np
 import pytest
 from media import beep, decoded, focustrack, records, refusal, shallow_pictures, spawn, succeed, write_video
 
-from focustrack import DamagedInputError, FocustrackError, Tracker, track
+from focustrack import DamagedInputError, FocustrackError, track
+from focustrack.analysis.composer import Composer
 from focustrack.media.reading.decoding import Decoder
 from focustrack.media.writing.movie import Movie
 
@@ -141,7 +142,7 @@ def test_a_full_disk_loses_nothing(clip, output):
     assert (names(), old.read_text()) == (before, "mine")
 
 
-@pytest.mark.parametrize(("owner", "step"), [(Decoder, "_decode"), (Tracker, "update"), (Movie, "write")])
+@pytest.mark.parametrize(("owner", "step"), [(Decoder, "_decode"), (Composer, "compose"), (Movie, "write")])
 def test_a_crash_in_any_thread_is_one_line(clip, monkeypatch, owner, step):
     original, calls = getattr(owner, step), iter(range(999))
 

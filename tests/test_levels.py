@@ -10,7 +10,7 @@ from stills import GREY, PICTURE, TRUTH, encode_still, error, in_bits, linear, m
 
 import focustrack
 from focustrack.media.photos.read import read_photo
-from focustrack.picture.pixels import ArrayPixels
+from focustrack.picture.arrays import ArrayPixels
 
 FLOATS = PICTURE.astype(np.float32)
 TIFFS = {

@@ -13,7 +13,7 @@ from media import cat_shot, decoded, records, refusal, shallow_pictures, spawn, 
 from playwright.sync_api import expect
 from servers import http, serving
 
-from focustrack import Segmentation, Tracker
+from focustrack import Segmentation, Settings, Tracker
 from focustrack.evaluation.scenes import render
 from focustrack.live.feed import Feed, opener
 from focustrack.live.monitor import Monitor
@@ -23,8 +23,9 @@ from focustrack.render.views import Look
 
 
 @contextmanager
-def monitoring(source, new_tracker=Tracker, loop=True):
-    monitor = Monitor(Feed(opener(str(source), None, None), loop), new_tracker, "guided", Look(), Path())
+def monitoring(source, method="guided", loop=True):
+    monitor = Monitor(Feed(opener(str(source), None, None), loop), Settings(), Look(), Path())
+    monitor.tracker = Tracker(method)
     with Server(monitor) as server:
         wait_until(lambda: monitor.shown)
         yield monitor, server.url
@@ -111,7 +112,7 @@ def test_a_slow_method_drops_frames_and_always_gets_a_new_one(clip):
             time.sleep(0.2)
             return Segmentation(np.eye(8))
 
-    with monitoring(clip, lambda _: Tracker(Slow())) as (monitor, _):
+    with monitoring(clip, Slow()) as (monitor, _):
         feeds.append(monitor._feed)
         wait_until(lambda: len(behind) >= 8)
         assert monitor.status()["dropped"] > 20

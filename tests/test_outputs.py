@@ -12,7 +12,7 @@ from media import beep, beep_time, decoded, iou, masks_in, records, refusal, sha
 import focustrack
 from focustrack.common.choices import Style
 from focustrack.media.reading.video_pixels import planes_of
-from focustrack.render.matte import Matte
+from focustrack.render.matte import Shaping
 
 
 def first_planes(path):
@@ -62,11 +62,11 @@ def test_cutouts_hold_the_picture_and_straight_alpha(clip):
 def test_grow_feather_and_invert():
     mask = np.zeros((60, 100), bool)
     mask[:, :50] = True
-    assert [np.count_nonzero(Matte(grow=grow).alpha(mask)[30]) for grow in (-7, 0, 7)] == [43, 50, 57]
-    assert np.array_equal(Matte(invert=True).alpha(mask), ~mask * 255)
-    assert Matte(feather=8).alpha(mask)[30, [35, 49, 50, 65]].tolist() == pytest.approx([255, 140, 115, 0], abs=2)
-    assert not Matte(grow=9).alpha(np.zeros_like(mask)).any()
-    assert Matte(grow=-9).alpha(np.ones_like(mask)).all()
+    assert [np.count_nonzero(Shaping(grow=grow).alpha(mask)[30]) for grow in (-7, 0, 7)] == [43, 50, 57]
+    assert np.array_equal(Shaping(invert=True).alpha(mask), ~mask * 255)
+    assert Shaping(feather=8).alpha(mask)[30, [35, 49, 50, 65]].tolist() == pytest.approx([255, 140, 115, 0], abs=2)
+    assert not Shaping(grow=9).alpha(np.zeros_like(mask)).any()
+    assert Shaping(grow=-9).alpha(np.ones_like(mask)).all()
 
 
 def test_csv_has_a_row_for_each_frame(clip):

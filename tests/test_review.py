@@ -2,19 +2,16 @@ import dataclasses
 import re
 from fractions import Fraction
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import opentimelineio as otio
 import pytest
-from media import cat_shot, shallow_pictures, succeed, write_video
+from media import cat_shot, events_in, shallow_pictures, succeed, write_video
 
-from focustrack import Tracker
-from focustrack.analysis.events.misses import Event, Timeline
+from focustrack.analysis.events.timeline import Event, Timeline
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
-from focustrack.jobs.run import process_clip
-from focustrack.media.location import locate
 from focustrack.outputs.report.page import write_report
-from focustrack.outputs.writer import Outputs
 
 NASTY = "=<img src=x onerror=alert(1)> a|b \"q\" 'r'"
 
@@ -23,13 +20,8 @@ def pictures_of(shots, size=(480, 270)):
     return [picture for picture, _ in render(shots, size)]
 
 
-def findings_in(pictures):
-    outputs = Outputs([("report", Path("r.html"))])
-    return process_clip(locate(write_video("a.mp4", pictures)), Tracker(), outputs).findings
-
-
 def spans(pictures):
-    return [(event.kind, event.first_frame, event.last_frame) for event in findings_in(pictures).events]
+    return [(event.kind, event.first_frame, event.last_frame) for event in events_in(pictures)]
 
 
 @pytest.fixture(scope="module")
@@ -98,11 +90,15 @@ def test_the_report_is_one_page_that_leads_with_the_miss(browser, missed):
 
 
 def test_the_report_of_two_hours_stays_small():
-    short = findings_in([picture[:96, :160] for picture in shallow_pictures(1)] * 1300)
+    with mock.patch("focustrack.outputs.report.output.write_report", wraps=write_report) as written:
+        succeed("run", write_video("a.mp4", [shallow_pictures(1)[0][:96, :160]] * 1300), "--report", "r.html")
+    short = written.call_args.args[0]
     assert 24 <= len(short.thumbnails) <= 48
     count, rng = 180_000, np.random.default_rng(0)
     frame = np.arange(count)
-    timeline = Timeline(frame, frame / 25, (frame + 1) / 25, frame // 40, rng.uniform(0, 5, count), np.ones(count))
+    timeline = Timeline(
+        frame, frame / 25, (frame + 1) / 25, frame // 40, frame % 30 < 10, rng.uniform(0, 5, count), np.ones(count)
+    )
     events = [Event("soft", n, n + 9, n / 25, n / 25 + 0.4, 3.0) for n in range(0, count, 30)]
     write_report(
         dataclasses.replace(short, timeline=timeline, events=events, centres=rng.uniform(0, 96, (count, 2))),

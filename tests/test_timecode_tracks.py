@@ -59,7 +59,7 @@ def test_a_slower_track_is_counted_at_the_rate_of_the_picture(name, rate, times,
     slow_the_track(path := write_kind(name, range(12), 0, rate, meant), times)
     assert label_of(path) == stored
     with VideoSource(locate(path)) as source:
-        assert str(source.clip.timecode) == meant
+        assert str(source.clip.timing.timecode) == meant
 
 
 def test_mattes_markers_and_ranges_follow_a_half_rate_track():

@@ -8,7 +8,8 @@ from photos import Library, Photo
 
 from focustrack.measure.detail import detail_bands
 from focustrack.measure.network import DEEP, SHALLOW, SOFT
-from focustrack.picture.pixels import WORKING_SIDE, ArrayPixels, resize
+from focustrack.picture.arrays import ArrayPixels
+from focustrack.picture.geometry import WORKING_SIDE, resize
 
 FINER = 1.5  # scenes are rendered at the size at which the detail bands are measured
 Layer = tuple[np.ndarray, np.ndarray]  # float RGB and its alpha

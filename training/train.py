@@ -17,7 +17,8 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from focustrack.measure.detail import detail_bands
 from focustrack.measure.network import SHALLOW
-from focustrack.picture.pixels import ArrayPixels, working_size
+from focustrack.picture.arrays import ArrayPixels
+from focustrack.picture.geometry import working_size
 
 WORKERS = 2  # one thread each: faster than one process with two threads
 BATCH = 8

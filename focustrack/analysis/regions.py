@@ -1,4 +1,4 @@
-"""The parts of the mask, and ids that stay with them."""
+"""Ids that stay with the parts of the mask."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,15 +6,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from focustrack.analysis.flow import Motion
-from focustrack.measure.edges import Edges, sharpest
-from focustrack.picture.focus import Region
-from focustrack.picture.pixels import Box, size_of
+from focustrack.analysis.parts import MOST_PARTS
+from focustrack.picture.motion import Motion
 
 DROPOUT_SECONDS = 1.0
 LEAST_OVERLAP = 0.2
 MOST_COLOUR_CHANGE = 45.0  # RGB distance across a dropout
-MOST_TRACKS = 32
 
 
 @dataclass(eq=False)
@@ -32,7 +29,7 @@ class RegionTracker:
 
     def advance(self, motion: Motion, elapsed: float) -> None:
         recent = [track for track in self._tracks if track.unseen_for <= DROPOUT_SECONDS]
-        self._tracks = sorted(recent, key=lambda track: track.unseen_for)[:MOST_TRACKS]
+        self._tracks = sorted(recent, key=lambda track: track.unseen_for)[:MOST_PARTS]
         for track in self._tracks:
             track.footprint = motion.carry(track.footprint)
             track.unseen_for += elapsed
@@ -66,31 +63,3 @@ class RegionTracker:
             cv2.accumulateWeighted(shape, track.footprint, 1 - float(np.exp(-elapsed / memory)))
             track.colour, track.unseen_for = colours[index], 0.0
         return [owners[index].id for index in range(len(parts))]
-
-    def describe(
-        self, mask: np.ndarray, marked: int, picture: Box, rgb: np.ndarray, edges: Edges, elapsed: float
-    ) -> tuple[Region, ...]:
-        """The regions of the picture's mask, largest first. `marked` is its area; `rgb` is a thumbnail."""
-        inside = mask.view(np.uint8)
-        size = min(picture.width, 2 * rgb.shape[1]), min(picture.height, 2 * rgb.shape[0])
-        small = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST_EXACT)
-        _, labels, stats, centres = cv2.connectedComponentsWithStatsWithAlgorithm(
-            small, 8, cv2.CV_16U, cv2.CCL_SPAGHETTI
-        )
-        areas = stats[1:, cv2.CC_STAT_AREA]
-        order = [int(i) + 1 for i in np.argsort(-areas)[:MOST_TRACKS] if areas[i] >= 5e-4 * small.size]
-        thumbnail = cv2.resize(labels, size_of(rgb), interpolation=cv2.INTER_NEAREST_EXACT)
-        ids = self.identify([(thumbnail == label).view(np.uint8) for label in order], rgb, elapsed)
-        zoom, corner = np.array(picture[2:]) / size, np.array(picture[:2])
-        area_unit = marked / max(1, areas.sum())
-        owner = edges.inside(cv2.dilate(labels, np.ones((3, 3), np.uint8)))
-        regions = []
-        for label, identity in zip(order, ids, strict=True):
-            x, y = np.maximum((stats[label, :2] - 1) * zoom, 0).astype(int)
-            right, bottom = np.ceil((stats[label, :2] + stats[label, 2:4] + 1) * zoom).astype(int)
-            left, top, width, height = cv2.boundingRect(inside[y:bottom, x:right])
-            box = Box(picture.x + int(x) + left, picture.y + int(y) + top, width, height)
-            centre_x, centre_y = (corner + (centres[label] + 0.5) * zoom - 0.5).tolist()
-            area = round(float(areas[label - 1] * area_unit))
-            regions.append(Region(identity, box, (centre_x, centre_y), area, sharpest(edges.sigma[owner == label])))
-        return tuple(regions)

@@ -3,21 +3,16 @@
 import math
 
 from focustrack.picture.focus import State
-from focustrack.picture.pixels import Size
 
 SETTLE_SECONDS = 0.12
 DEEP_MEMORY_SECONDS = 0.6
-
-
-def default_soft_above(size: Size) -> float:
-    """The blur, in source pixels, from which a picture looks soft when it fills a screen."""
-    return max(1.75, math.hypot(*size) / 850)
 
 
 class StateJudge:
     def __init__(self, soft_above: float) -> None:
         self._soft_above = soft_above
         self._fault: State | None = None
+        self.seen: State | None = None  # the fault that the last frame showed, believed or not
         self._contested_for = math.inf
         self._deep_chance: float | None = None
         self._deep = False
@@ -29,6 +24,7 @@ class StateJudge:
             seen: State | None = State.BLANK
         else:
             seen = State.SOFT if blur is None or blur > limit else None
+        self.seen = seen
         if State.BLANK in (seen, self._fault):
             beyond_doubt = None in (seen, self._fault)
         else:

@@ -1,26 +1,14 @@
 """The `focustrack` command. Each subcommand imports what it needs only when it runs."""
 
 import os
-import signal
 import sys
 import threading
 
 import typer
 
 from focustrack.cli import batch, demo, evaluate, live, run, segment
-from focustrack.cli.console import ending_signals, say
-from focustrack.common.errors import FocustrackError, StoppedError, reason
-
-app = typer.Typer(
-    help="Find what is in focus in video and follow it over time.",
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-for command in (run.run, live.live, live.cameras, segment.segment, batch.batch, evaluate.evaluate, demo.demo):
-    app.command()(command)
+from focustrack.cli.console import say, stop_on_signal
+from focustrack.common.errors import FocustrackError, reason
 
 
 def _show_version(asked: bool) -> None:
@@ -31,7 +19,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
 ) -> None:
@@ -40,18 +27,30 @@ def _options(
         os.environ.setdefault(pool, "1")
 
 
+def _app() -> typer.Typer:
+    app = typer.Typer(
+        help="Find what is in focus in video and follow it over time.",
+        callback=_options,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for command in (run.run, live.live, live.cameras, segment.segment, batch.batch, evaluate.evaluate, demo.demo):
+        app.command()(command)
+    return app
+
+
 def run_command() -> int:
     """Run the command line, and turn every way of ending into an exit status."""
-    for number in ending_signals():
-        signal.signal(number, signal.default_int_handler)
     try:
-        status = app(standalone_mode=False) or 0
+        with stop_on_signal() as stop:  # each command finds the event as its context's `obj`
+            status = _app()(standalone_mode=False, obj=stop) or 0
     except typer.TyperException as error:
         wrong_usage = error.format_message()
         say(wrong_usage if len(sys.argv) < 2 else f"focustrack: {' '.join(wrong_usage.split())}", raw=True)
         status = 2
-    except (KeyboardInterrupt, typer.Abort):
-        status = StoppedError.exit_status
     except FocustrackError as error:
         say(f"focustrack: {error}")
         status = error.exit_status

@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from focustrack.cli import options
-from focustrack.cli.console import count, progress_bar, say, stop_on_signal
+from focustrack.cli.console import count, progress_bar, say
 from focustrack.common.choices import Method
+from focustrack.common.settings import Settings
 
 MOST_STILLS = 10  # that are named in the message
 
 
 def batch(
+    context: Context,
     folder: Annotated[Path, Argument(metavar="DIR", help="The footage. Nothing is written into it.")],
     out: Annotated[
         Path, Option(metavar="DIR", help="Where the reports go. Earlier batches there are resumed or kept.")
@@ -31,16 +33,15 @@ def batch(
     quiet: options.Quiet = False,
 ) -> None:
     """Check every clip under a folder for lost focus."""
-    from focustrack.jobs.batch.clip_job import Settings
-    from focustrack.jobs.batch.folder import check_folder
+    from focustrack import check_folder
 
-    settings = Settings(str(method), not no_warm_start, soft_above, device)
-    with stop_on_signal() as stop, progress_bar("clips", quiet) as progress:
+    settings = Settings(method, not no_warm_start, device, soft_above)
+    with progress_bar("clips", quiet) as progress:
         checked = check_folder(
             folder,
             out,
             settings,
-            stop,
+            context.obj,
             masks=masks,
             overwrite=overwrite,
             workers=workers,

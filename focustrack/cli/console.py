@@ -53,22 +53,22 @@ def progress_bar(unit: str, quiet: bool) -> Iterator[Callable[[int, int | None],
             bar.stop()
 
 
-def ending_signals() -> list[signal.Signals]:
+def _ending_signals() -> list[signal.Signals]:
     """Ctrl-C, a request to end, and the closing of the terminal, unless `nohup` has turned that off."""
     others = (signal.Signals[name] for name in ("SIGHUP", "SIGBREAK") if hasattr(signal, name))
     return [signal.SIGINT, signal.SIGTERM, *(s for s in others if signal.getsignal(s) is not signal.SIG_IGN)]
 
 
 @contextmanager
-def stop_on_signal(stop: threading.Event | None = None) -> Iterator[threading.Event]:
-    """The ending signals only set the event, so that outputs can be finished."""
-    asked = stop or threading.Event()
+def stop_on_signal() -> Iterator[threading.Event]:
+    """The ending signals only set the event, so that each command can finish its outputs."""
+    asked = threading.Event()
 
     def ask(*_: object) -> None:
         # Not set from here: the interrupted thread may be holding the event's own lock.
         threading.Thread(target=asked.set).start()
 
-    earlier = {number: signal.signal(number, ask) for number in ending_signals()}
+    earlier = {number: signal.signal(number, ask) for number in _ending_signals()}
     try:
         yield asked
     finally:

@@ -4,17 +4,20 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from focustrack.cli import options
 from focustrack.cli.console import progress_bar, say
 from focustrack.common.choices import Method
 from focustrack.common.errors import RefusedError
+from focustrack.common.settings import Settings
+from focustrack.common.threads import check_stop, unless_stopped
 
 TITLES = {"iou": "IoU", "mae": "MAE", "distortion": "spatial distortion", "time_ms": "time (ms)"}
 
 
 def evaluate(
+    context: Context,
     images: Annotated[Path, Argument(metavar="IMAGES", help="A folder of photos, or a video.")],
     masks: Annotated[Path, Argument(metavar="MASKS", help="True masks of the same stems, or a mask video.")],
     blur_is_white: Annotated[bool, Option("--blur-is-white", help="The true masks mark the blur.")] = False,
@@ -26,11 +29,11 @@ def evaluate(
     quiet: options.Quiet = False,
 ) -> None:
     """Score a method against true masks. Each figure is the mean over photos or frames."""
-    from focustrack.analysis.tracker import Tracker
+    from focustrack import Tracker
     from focustrack.evaluation.datasets import is_photo, pair_photos, score_photos, score_video
     from focustrack.evaluation.metrics import mean_scores
 
-    tracker = Tracker(method, warm_start=not no_warm_start, device=device)
+    tracker = Tracker(Settings(method, not no_warm_start, device))
     problems = []
 
     def left_out(problem: str) -> None:
@@ -38,13 +41,14 @@ def evaluate(
         say(f"focustrack: {problem}")
 
     if images.is_dir() or is_photo(images):
-        pairs = pair_photos(images, masks, left_out, say)
+        pairs = unless_stopped(lambda: pair_photos(images, masks, left_out, say), context.obj)
         unit, total, scores = "photos", len(pairs), score_photos(pairs, tracker, left_out, blur_is_white)
     else:
         unit, total, scores = "frames", None, score_video(images, masks, tracker, blur_is_white)
     rows = []
     with progress_bar(unit, quiet) as progress:
         for row in scores:
+            check_stop(context.obj)
             rows.append(row)
             progress(len(rows), total)
     if not rows:

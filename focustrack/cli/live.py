@@ -5,12 +5,13 @@ import threading
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from focustrack.cli import options
-from focustrack.cli.console import say, stop_on_signal
+from focustrack.cli.console import say
 from focustrack.common.choices import Backdrop, Colour, Method, Style
-from focustrack.common.errors import RefusedError
+from focustrack.common.errors import RefusedError, StoppedError
+from focustrack.common.settings import Settings
 from focustrack.picture.timecode import parse_rate
 
 
@@ -21,6 +22,7 @@ def _parse_size(text: str) -> tuple[int, int]:
 
 
 def live(
+    context: Context,
     source: Annotated[str | None, Argument(help="A camera's index or name, a stream URL or a file.")] = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
     host: Annotated[str, Option(help="Listen here. Anything but loopback lets other machines in.")] = "127.0.0.1",
@@ -41,25 +43,26 @@ def live(
     quiet: options.Quiet = False,
 ) -> None:
     """Show a camera, stream or file as a focus monitor in the browser."""
+    import webbrowser
+
+    from focustrack.live.feed import Feed, opener
+    from focustrack.live.monitor import Monitor
+    from focustrack.live.server import Server
+    from focustrack.media.writing.staging import new_folder
+    from focustrack.render.views import Look
+
+    settings, look = (
+        Settings(method, not no_warm_start, device, soft_above),
+        Look(style, peaking_over, peaking_colour, sensitivity),
+    )
     try:
-        import webbrowser
-
-        from focustrack.analysis.tracker import Tracker
-        from focustrack.live.feed import Feed, opener
-        from focustrack.live.monitor import Monitor
-        from focustrack.live.server import Server
-        from focustrack.media.writing.staging import new_folder
-        from focustrack.render.views import Look
-
-        def new_tracker(name: str) -> Tracker:
-            on = device if name in (Method.GUIDED, method) else "cpu"
-            return Tracker(name, warm_start=not no_warm_start, device=on, soft_above=soft_above)
-
-        feed = Feed(opener(source, _parse_size(size) if size else None, parse_rate(fps) if fps else None), loop)
-        monitor = Monitor(feed, new_tracker, method, Look(style, peaking_over, peaking_colour, sensitivity), out)
-    except KeyboardInterrupt:
+        feed = Feed(
+            opener(source, _parse_size(size) if size else None, parse_rate(fps) if fps else None), loop, context.obj
+        )
+    except StoppedError:  # Ctrl-C is how the monitor is meant to end
         return
-    with new_folder(out), stop_on_signal(monitor.stopped), Server(monitor, host, port) as server:
+    monitor = Monitor(feed, settings, look, out, context.obj)
+    with new_folder(out), Server(monitor, host, port) as server:
         print(server.url, flush=True)
         if not quiet:
             say(f"Watching {feed.label} at {feed.mode}. Ctrl-C stops.")

@@ -1,31 +1,41 @@
 """`focustrack run`."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from focustrack.cli import options
-from focustrack.cli.console import count, interruption, progress_bar, say, stop_on_signal
+from focustrack.cli.console import count, interruption, progress_bar, say
 from focustrack.common.choices import Backdrop, Colour, Method, Style
-from focustrack.picture.timecode import parse_rate
+from focustrack.common.settings import Settings
+from focustrack.outputs import KINDS, Kind, usual_names
 
 if TYPE_CHECKING:
-    from focustrack.analysis.tracker import Tracker
-    from focustrack.media.location import Location
-    from focustrack.outputs.writer import Outputs
-
-Files = list[Path] | None
+    from focustrack import Video, Writer
 
 
+def _output_option(name: str, kind: Kind) -> inspect.Parameter:
+    *others, last = (suffix.replace(".png", "name_%04d.png") for suffix in kind.suffixes)
+    about = f"{kind.about}: {', '.join(others)}{' or ' if others else ''}{last}."
+    annotation = Annotated[list[Path] | None, Option(metavar="FILE", help=about)]
+    return inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=None, annotation=annotation)
+
+
+def _with_output_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer an option for each kind of output, in place of `**outputs`."""
+    context, source, *others, _ = inspect.signature(command).parameters.values()
+    outputs = [_output_option(name, kind) for name, kind in KINDS.items()]
+    command.__signature__ = inspect.Signature([context, source, *outputs, *others])  # type: ignore[attr-defined]
+    return command
+
+
+@_with_output_options
 def run(
+    context: Context,
     source: Annotated[str, Argument(metavar="INPUT", help="A video, shot_%04d.png, a stream URL, or - for a pipe.")],
-    mask: Annotated[Files, Option(metavar="FILE", help="The matte: .mp4, .mkv, .mov or name_%04d.png.")] = None,
-    overlay: Annotated[Files, Option(metavar="FILE", help="The picture, marked up: .mp4, .mkv or .mov.")] = None,
-    cutout: Annotated[Files, Option(metavar="FILE", help="The picture with alpha: .mov or name_%04d.png.")] = None,
-    data: Annotated[Files, Option(metavar="FILE", help="Figures for each frame: .jsonl, .csv or -.")] = None,
-    report: Annotated[Files, Option(metavar="FILE", help="A focus report: .html.")] = None,
-    markers: Annotated[Files, Option(metavar="FILE", help="Misses and pulls: .edl or .otio.")] = None,
     start: Annotated[str | None, Option(metavar="TIME", help="The first frame, in seconds or timecode.")] = None,
     end: Annotated[str | None, Option(metavar="TIME", help="Stop before this frame.")] = None,
     fps: Annotated[str | None, Option(metavar="RATE", help="The rate of an image sequence.  [default: 24]")] = None,
@@ -43,41 +53,40 @@ def run(
     grow: options.Grow = 0,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
+    **outputs: Any,
 ) -> None:
     """Track the focus through a clip.
 
     With no output named, writes NAME.mask.mp4, NAME.overlay.mp4 and NAME.focus.jsonl into the current folder.
     """
-    from focustrack.analysis.tracker import Tracker
-    from focustrack.media.location import locate
-    from focustrack.outputs.writer import Outputs
-    from focustrack.render.matte import Matte
-    from focustrack.render.views import Look
+    from focustrack import Video, Writer
 
-    location = locate(source, parse_rate(fps) if fps else None)
-    asked = {"mask": mask, "overlay": overlay, "cutout": cutout, "data": data, "report": report, "markers": markers}
-    named = [(kind, path) for kind, paths in asked.items() for path in paths or ()]
-    look = Look(style, peaking_over, peaking_colour, sensitivity)
-    outputs = Outputs(named or Outputs.usual(location.stem), look, Matte(grow, feather, invert))
-    tracker = Tracker(method, warm_start=not no_warm_start, device=device, soft_above=soft_above)
-    run_and_sum_up(location, tracker, outputs, quiet, start=start, end=end, overwrite=overwrite, timeout=timeout)
+    settings = Settings(method, not no_warm_start, device, soft_above)
+    named = {name: paths for name, paths in outputs.items() if paths}
+    look = {"style": style, "backdrop": peaking_over, "colour": peaking_colour, "sensitivity": sensitivity}
+    sound = any(KINDS[name].sound for name in named or usual_names(""))
+    with Video(source, start=start, end=end, fps=fps, timeout=timeout, sound=sound, stop=context.obj) as video:
+        keywords: dict[str, Any] = (named or usual_names(video.clip.location.stem)) | look
+        writer = Writer(video, overwrite=overwrite, grow=grow, feather=feather, invert=invert, **keywords)
+        run_and_sum_up(video, writer, settings, quiet)
 
 
-def run_and_sum_up(location: "Location", tracker: "Tracker", outputs: "Outputs", quiet: bool, **settings: Any) -> None:
-    from focustrack.jobs.run import process_clip
+def run_and_sum_up(video: "Video", writer: "Writer", settings: Settings, quiet: bool) -> None:
+    from focustrack.jobs.run import run_clip
 
-    with stop_on_signal() as stop, progress_bar("frames", quiet) as progress:
-        outcome = process_clip(location, tracker, outputs, stop=stop, progress=progress, **settings)
+    with progress_bar("frames", quiet) as progress:
+        outcome = run_clip(video, writer, settings, progress)
+    frames, set_aside = count(outcome.frames, "frame"), writer.staging.set_aside
     if not quiet:
         states = ", ".join(f"{n / outcome.frames:.0%} {state}" for state, n in outcome.states.most_common())
         pace = f"{outcome.seconds:.1f} s, {outcome.frames / outcome.seconds:.0f} fps"
-        say(f"{location.label}: {count(outcome.frames, 'frame')} in {count(outcome.shots, 'shot')} ({pace}); {states}")
-        if outcome.findings:
-            kinds = [event.kind for event in outcome.findings.events]
+        say(f"{video.clip.location.label}: {frames} in {count(outcome.shots, 'shot')} ({pace}); {states}")
+        if (events := writer.events) is not None:
+            kinds = [event.kind for event in events]
             say(f"Found {count(kinds.count('soft'), 'soft span')} and {count(kinds.count('rack'), 'focus pull')}")
-        if files := [str(outcome.set_aside.get(path, path)) for _, path in outputs.named if path != Path("-")]:
+        if files := [str(set_aside.get(path, path)) for _, path in writer.named if path != Path("-")]:
             say(f"Wrote {', '.join(files)}")
-    if outcome.interrupted:
-        raise interruption(count(outcome.frames, "frame"), outcome.set_aside)
+    if writer.staging.interrupted:
+        raise interruption(frames, set_aside)
     if outcome.damage:
         raise outcome.damage

@@ -1,18 +1,20 @@
 """`focustrack segment`."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from focustrack.cli import options
-from focustrack.cli.console import count, interruption, progress_bar, say, stop_on_signal
+from focustrack.cli.console import count, interruption, progress_bar, say
 from focustrack.common.choices import Method
 from focustrack.common.errors import RefusedError
+from focustrack.common.settings import Settings
+from focustrack.common.threads import unless_stopped
 
 
 def segment(
+    context: Context,
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Photos, or folders of them.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where each mask goes, as NAME.png.")],
     data: Annotated[Path | None, Option(metavar="FILE", help="Figures for each photo: .jsonl, .csv or -.")] = None,
@@ -28,24 +30,21 @@ def segment(
     quiet: options.Quiet = False,
 ) -> None:
     """Write the focus masks of photos."""
-    from focustrack.analysis.tracker import Tracker
-    from focustrack.jobs.photo_masks import without_masks
     from focustrack.jobs.segment import PhotoJob
     from focustrack.media.photos.listing import list_photos
-    from focustrack.render.matte import Matte
+    from focustrack.media.photos.own_masks import without_masks
+    from focustrack.render.matte import Shaping
 
-    found = without_masks(list_photos(paths), out)
+    found = unless_stopped(lambda: without_masks(list_photos(paths), out), context.obj)
     for line in (*found.notes, *(f"focustrack: {problem}" for problem in found.problems.values())):
         say(line)
     photos = found.photos
     if not photos:
         raise Exit(2) if found.problems else RefusedError(f"no photos in {', '.join(paths)}")
-    new_tracker = partial(Tracker, method, device=device, soft_above=soft_above)
-    job = PhotoJob(
-        photos, out, new_tracker, data, stages, overwrite, Matte(grow, feather, invert), list(found.problems)
-    )
+    settings, stop = Settings(method, device=device, soft_above=soft_above), context.obj
+    job = PhotoJob(photos, out, settings, data, stages, overwrite, Shaping(grow, feather, invert), list(found.problems))
     written, failed = 0, len(found.problems)
-    with stop_on_signal() as stop, progress_bar("photos", quiet) as progress:
+    with progress_bar("photos", quiet) as progress:
         for photo, result in job.run(stop):
             if isinstance(result, Path):
                 written += 1

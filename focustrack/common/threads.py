@@ -45,9 +45,15 @@ def unless_stopped(call: Callable[[], Item], stop: threading.Event | None = None
 
 
 class ReadAhead(Generic[Item]):
-    """Iterates in a thread of its own, until the items end or `stop` is set."""
+    """Iterates in a thread of its own, until the items end or `stop` is set.
 
-    def __init__(self, items: Iterable[Item], depth: int, stop: threading.Event | None = None) -> None:
+    With `drop_old`, it never waits for the reader, who gets only the newest items.
+    """
+
+    def __init__(
+        self, items: Iterable[Item], depth: int, stop: threading.Event | None = None, drop_old: bool = False
+    ) -> None:
+        self._drop_old = drop_old
         self._queue: queue.Queue[Item] = queue.Queue(depth)
         self._closed, self._stop = threading.Event(), stop or threading.Event()
         self._error: BaseException | None = None
@@ -57,6 +63,9 @@ class ReadAhead(Generic[Item]):
     def _read(self, items: Iterable[Item]) -> None:
         try:
             for item in items:
+                if self._drop_old and self._queue.full():
+                    with suppress(queue.Empty):
+                        self._queue.get_nowait()
                 self._queue.put(item)
                 if self._closed.is_set():
                     return
@@ -66,7 +75,7 @@ class ReadAhead(Generic[Item]):
             self._queue.put(_END)
 
     def __iter__(self) -> Iterator[Item]:
-        while not self._stop.is_set():
+        while not self._stop.is_set() and not self._closed.is_set():
             try:
                 item = self._queue.get(timeout=POLL_SECONDS)
             except queue.Empty:
@@ -77,15 +86,14 @@ class ReadAhead(Generic[Item]):
                 return
             yield item
 
-    def close(self, close_source: Callable[[], None]) -> None:
-        """If the thread is stuck in a read, its source is left open: closing it would crash."""
+    def close(self) -> bool:
+        """Whether the thread has ended. It may be stuck in a read."""
         self._closed.set()
         with suppress(queue.Empty):
             while True:
                 self._queue.get_nowait()
         self._thread.join(1.0)
-        if not self._thread.is_alive():
-            close_source()
+        return not self._thread.is_alive()
 
 
 class WriteBehind(Generic[Item]):

@@ -3,8 +3,9 @@
 import itertools
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,14 +13,33 @@ from focustrack.analysis.tracker import Tracker
 from focustrack.common.errors import RefusedError
 from focustrack.evaluation.metrics import flicker, score_mask
 from focustrack.evaluation.truths import truth_of_frame, truth_of_photo
-from focustrack.jobs.photo_masks import without_masks
 from focustrack.media.location import locate
 from focustrack.media.photos.listing import Content, identify, list_photos
+from focustrack.media.photos.own_masks import without_masks
 from focustrack.media.photos.read import read_photo
 from focustrack.media.reading.source import VideoSource
 
+Item = TypeVar("Item")
 Scores = dict[str, float]
 Tell = Callable[[str], None]
+
+
+class Stopwatch:
+    """Counts the time spent in getting the items of an iterator."""
+
+    def __init__(self) -> None:
+        self._seconds = 0.0
+
+    def timed(self, items: Iterable[Item]) -> Iterator[Item]:
+        began = time.perf_counter()
+        for item in items:
+            self._seconds += time.perf_counter() - began
+            yield item
+            began = time.perf_counter()
+
+    def lap(self) -> float:
+        seconds, self._seconds = self._seconds, 0.0
+        return seconds
 
 
 def is_photo(path: Path) -> bool:
@@ -77,18 +97,17 @@ def score_photos(
 
 
 def score_video(video: Path, masks: Path, tracker: Tracker, blur_is_white: bool = False) -> Iterator[Scores]:
-    previous = None
+    """Of the masks that `run` would write."""
+    previous, reading = None, Stopwatch()
     with VideoSource(locate(video)) as frames, VideoSource(locate(masks)) as truths:
-        for frame, true_frame in itertools.zip_longest(frames, truths):
-            if frame is None or true_frame is None:
+        results = (tracking := Stopwatch()).timed(tracker.follow(reading.timed(frames)))
+        for result, true_frame in itertools.zip_longest(results, truths):
+            if result is None or true_frame is None:
                 raise RefusedError(f"{video} and {masks} differ in their number of frames")
-            truth = truth_of_frame(true_frame) != blur_is_white
-            began = time.perf_counter()
-            focus = tracker.update(frame)
-            spent = time.perf_counter() - began
-            _check_size(masks, focus.mask, truth)
-            scores = {**score_mask(focus.mask, truth), "time_ms": 1000 * spent}
+            mask, truth = result[1].mask, truth_of_frame(true_frame) != blur_is_white
+            _check_size(masks, mask, truth)
+            scores = {**score_mask(mask, truth), "time_ms": 1000 * (tracking.lap() - reading.lap())}
             if previous:
-                scores["flicker"] = flicker((previous[0], focus.mask), (previous[1], truth))
-            previous = focus.mask, truth
+                scores["flicker"] = flicker((previous[0], mask), (previous[1], truth))
+            previous = mask, truth
             yield scores

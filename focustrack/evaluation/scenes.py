@@ -10,7 +10,7 @@ import av
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import Size
+from focustrack.picture.geometry import Size
 
 Point = tuple[float, float]  # shares of the frame's width and height
 IN_FOCUS_RADIUS = 1.5  # of the blur disc, in pixels of a frame 360 high

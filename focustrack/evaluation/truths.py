@@ -7,7 +7,7 @@ import numpy as np
 
 from focustrack.media.photos.read import read_stored
 from focustrack.media.reading.video_pixels import VideoPixels
-from focustrack.picture.focus import Frame
+from focustrack.picture.frame import Frame
 
 NOISE = 32  # what lossy coding leaves on black is below this
 MOST_LABELS = 64  # a map with more faint levels is a soft matte

@@ -14,14 +14,18 @@ import numpy as np
 
 from focustrack.analysis.tracker import Tracker
 from focustrack.common.errors import RefusedError, StoppedError, reason
+from focustrack.common.settings import Settings
 from focustrack.common.threads import usable_cores
-from focustrack.jobs.photo_masks import SOFTWARE, check_replaceable
+from focustrack.media.photos.own_masks import SOFTWARE, check_replaceable
 from focustrack.media.photos.read import read_photo
 from focustrack.media.writing.staging import Staging, new_folder
-from focustrack.outputs.data import DATA_SUFFIXES, DataWriter, figures
-from focustrack.picture.pixels import ArrayPixels, fit
-from focustrack.render.matte import Matte
-from focustrack.render.pictures import png, sheet
+from focustrack.media.writing.stills import png
+from focustrack.outputs.data import DataWriter, figures
+from focustrack.outputs.writer import reserve
+from focustrack.picture.arrays import ArrayPixels
+from focustrack.picture.geometry import fit
+from focustrack.render.matte import Shaping
+from focustrack.render.sheet import sheet
 
 MOST_THREADS = 8  # each may hold a very large photo
 
@@ -47,39 +51,37 @@ def mask_stems(photos: list[Path]) -> list[str]:
 class PhotoJob:
     photos: list[str]
     out: Path
-    new_tracker: Callable[[], Tracker]
+    settings: Settings
     data: Path | None = None
     stages: bool = False
     overwrite: bool = False
-    matte: Matte = field(default_factory=Matte)
+    shaping: Shaping = field(default_factory=Shaping)
     unread: list[Path] = field(default_factory=list)  # inputs that get no mask, and must not be replaced either
     set_aside: dict[Path, Path] = field(default_factory=dict)  # see `Staging`
 
     def run(self, stop: threading.Event) -> Iterator[tuple[str, Path | RefusedError]]:
         """Each photo in order, with its mask file or what is wrong with it."""
-        if self.data and self.data != Path("-") and self.data.suffix.lower() not in DATA_SUFFIXES:
-            raise RefusedError(f"--data {self.data}: the name must end in {' or '.join(DATA_SUFFIXES)}")
-        self.new_tracker()  # a bad method or device is refused before anything is made
+        Tracker(self.settings)  # a bad method or device is refused before anything is made
         paths = [Path(photo) for photo in self.photos]
         stems = mask_stems(paths)
         staging = Staging(filter(os.path.exists, [*paths, *self.unread]), self.overwrite, stop)
         with new_folder(self.out), staging:
 
-            def reserve(name: str) -> Path:
+            def reserve_png(name: str) -> Path:
                 place = staging.file(self.out / name, whole=True)
                 check_replaceable(self.out / name)
                 return place
 
-            masks = [reserve(f"{stem}.png") for stem in stems]
-            sheets = [reserve(f"{stem}.stages.png") if self.stages else None for stem in stems]
-            place = staging.file(self.data) if self.data and self.data != Path("-") else None
+            masks = [reserve_png(f"{stem}.png") for stem in stems]
+            sheets = [reserve_png(f"{stem}.stages.png") if self.stages else None for stem in stems]
+            place = reserve("data", self.data, staging) if self.data else None
             data = None
             pool = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
             try:
                 for photo, mask, result in zip(
                     self.photos, masks, pool.map(self._one, paths, masks, sheets), strict=True
                 ):
-                    if isinstance(result, dict) and self.data:
+                    if isinstance(result, dict) and place:
                         data = data or DataWriter(place)
                         try:
                             data.add({"file": photo, **result})
@@ -107,13 +109,13 @@ class PhotoJob:
             return RefusedError(f"{photo}: {'not enough memory' if isinstance(error, MemoryError) else reason(error)}")
 
     def _segment(self, picture: np.ndarray, mask_file: Path, sheet_file: Path | None) -> dict[str, Any]:
-        tracker = self.new_tracker()
+        tracker = Tracker(self.settings)
         focus = tracker.update(picture)
-        mask_file.write_bytes(png(self.matte.alpha(focus.mask), SOFTWARE))
+        mask_file.write_bytes(png(self.shaping.alpha(focus.mask), SOFTWARE))
         if sheet_file:
             pixels = ArrayPixels(picture)
             stages = tracker.segmentation.stages if tracker.segmentation else {}
             tiles = {"photo": pixels.small_rgb(fit(pixels.size, 400)), **stages}
-            mask = np.dstack([Matte().alpha(focus.mask)] * 3)
+            mask = np.dstack([Shaping().alpha(focus.mask)] * 3)
             sheet_file.write_bytes(png(sheet({**tiles, f"mask ({focus.state})": mask}), SOFTWARE))
         return figures(focus)

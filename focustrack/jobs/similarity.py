@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from focustrack.common.choices import Method
+from focustrack.common.errors import RefusedError
 from focustrack.jobs.api import segment
-from focustrack.picture.pixels import ArrayPixels, Picture
+from focustrack.picture.arrays import ArrayPixels, Picture
 
 Name = TypeVar("Name", bound=Hashable)
 HUE_BINS = 12
@@ -24,7 +25,12 @@ def colour_histogram(rgb: np.ndarray, mask: np.ndarray | None = None) -> np.ndar
 
 
 def rank_by_colour(
-    query: Picture, photos: Mapping[Name, Picture], *, in_focus: bool = True, method: str = Method.GUIDED
+    query: Picture,
+    photos: Mapping[Name, Picture],
+    *,
+    in_focus: bool = True,
+    method: str = Method.GUIDED,
+    bgr: bool = False,
 ) -> list[tuple[Name, float]]:
     """Names with their Euclidean histogram distance from `query`, nearest first.
 
@@ -32,9 +38,11 @@ def rank_by_colour(
     """
 
     def describe(picture: Picture) -> np.ndarray:
-        rgb = ArrayPixels(picture).rgb
+        rgb = ArrayPixels(picture, bgr=bgr).rgb
         return colour_histogram(rgb, segment(rgb, method).mask if in_focus else None)
 
+    if not isinstance(photos, Mapping):
+        raise RefusedError(f"photos are given as a dict from name to picture, not as {type(photos).__name__}")
     wanted = describe(query)
     distances = [(name, float(np.linalg.norm(describe(picture) - wanted))) for name, picture in photos.items()]
     return sorted(distances, key=lambda pair: pair[1])

@@ -17,8 +17,8 @@ from focustrack.media.clip import Clip
 from focustrack.media.location import locate
 from focustrack.media.reading.source import VideoSource
 from focustrack.media.sequences import Sequence
-from focustrack.picture.focus import Frame
-from focustrack.picture.pixels import Size
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Size
 
 RETRY_SECONDS = 1.0
 SILENCE_SECONDS = 5.0
@@ -46,16 +46,18 @@ def opener(source: str | None, size: Size | None, rate: Fraction | None) -> Call
 class Feed:
     """The first opening is done at once, so that a source that cannot work is refused."""
 
-    def __init__(self, open_source: Callable[[], VideoSource], loop: bool = False) -> None:
+    def __init__(
+        self, open_source: Callable[[], VideoSource], loop: bool = False, stop: threading.Event | None = None
+    ) -> None:
         self._open, self._loop = open_source, loop
         self.arrivals: Newest[Arrival] = Newest()
         self.signal, self.problem = "live", ""
         self._stop = threading.Event()
         self._count, self._clock = 0, 0.0
         self._last_arrival: float | None = None
-        source = unless_stopped(open_source)
+        source = unless_stopped(open_source, stop)
         self.label = source.clip.location.label
-        self.mode = "{}x{}, {:.4g} fps".format(*source.clip.size, float(source.clip.rate))
+        self.mode = "{}x{}, {:.4g} fps".format(*source.clip.picture.size, float(source.clip.timing.rate))
         self._thread = threading.Thread(target=self._run, args=(source,), daemon=True, name="feed")
 
     def start(self) -> None:
@@ -68,7 +70,7 @@ class Feed:
     def _run(self, source: VideoSource | None) -> None:
         while source:
             clip, problem = source.clip, ""
-            endless = clip.location.live and not clip.expected_frames
+            endless = clip.location.live and not clip.timing.seconds
             try:
                 with source:
                     self._play(source, paced=not endless or source.arrives_in_bursts)
@@ -91,9 +93,9 @@ class Feed:
 
     def _play(self, source: VideoSource, paced: bool) -> None:
         began = time.monotonic()
-        offset = max(self._clock, self._clock + began - (self._last_arrival or began)) - source.clip.first_time
+        offset = max(self._clock, self._clock + began - (self._last_arrival or began)) - source.clip.timing.first_time
         for frame in source:
-            early = began + frame.time - source.clip.first_time - time.monotonic()
+            early = began + frame.time - source.clip.timing.first_time - time.monotonic()
             if self._stop.wait(max(0.0, early) if paced else 0):
                 return
             if early < -1:  # after a stall, go on from here instead of racing to catch up

@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
-from focustrack.measure.edges import EDGES_MEASURED, measure_edges, sharpest
-from focustrack.picture.focus import Focus, Frame, Region, State
-from focustrack.picture.pixels import Box
+from focustrack.measure.edges import survey
+from focustrack.picture.focus import Focus, Region, State
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Box
 
 SPOT_SHARE = 0.25  # of the shorter side, where there is no region to follow
 WARN_AFTER_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Reading:
+class LockReading:
     region: int | None
     box: Box
     blur: float | None
@@ -27,7 +28,7 @@ class SubjectLock:
         self._box: Box | None = None
         self._sharp_at = float("inf")
 
-    def read(self, frame: Frame, focus: Focus, soft_above: float) -> Reading:
+    def read(self, frame: Frame, focus: Focus) -> LockReading:
         width, height = frame.pixels.size
         x, y = min(int(self._point[0] * width), width - 1), min(int(self._point[1] * height), height - 1)
         region = self._find(focus, x, y)
@@ -41,16 +42,16 @@ class SubjectLock:
                 min(max(0, x - side // 2), width - side), min(max(0, y - side // 2), height - side), side, side
             )
         box = self._box
-        if region:
-            blur = region.blur
-        else:  # the middle only, as a neighbour may be sharp within the corners
-            middle = Box(
-                box.x + box.width // 6, box.y + box.height // 6, -(-2 * box.width // 3), -(-2 * box.height // 3)
-            )
-            blur = sharpest(measure_edges(frame.pixels.crop(middle), EDGES_MEASURED).sigma)
-        sharp = region is not None or focus.state is State.DEEP or (blur is not None and blur < 0.6 * soft_above)
+        blur = region.blur if region else self._blur_in(box, frame, focus)
+        sharp = region is not None or focus.state is State.DEEP or (blur is not None and blur < 0.6 * focus.soft_above)
         self._sharp_at = frame.time if sharp else min(self._sharp_at, frame.time)
-        return Reading(region.id if region else None, box, blur, frame.time - self._sharp_at >= WARN_AFTER_SECONDS)
+        return LockReading(region.id if region else None, box, blur, frame.time - self._sharp_at >= WARN_AFTER_SECONDS)
+
+    def _blur_in(self, box: Box, frame: Frame, focus: Focus) -> float | None:
+        if self._region is not None:  # the middle only, as a neighbour may be sharp within the corners
+            box = Box(box.x + box.width // 6, box.y + box.height // 6, -(-2 * box.width // 3), -(-2 * box.height // 3))
+        # A soft place has few of the frame's strongest edges, so the tracker's survey is carried on to the rest.
+        return survey(frame.pixels.crop(focus.picture)).edges(however_wide=True).within(box, focus.picture).blur
 
     def _find(self, focus: Focus, x: int, y: int) -> Region | None:
         if focus.state is not State.SHALLOW:

@@ -1,5 +1,6 @@
 """The live loop. One thread tracks the newest frame, and another draws the newest result."""
 
+import dataclasses
 import threading
 import time
 from collections import deque
@@ -9,16 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from focustrack.analysis.tracker import Tracker
+from focustrack.common.choices import Method
 from focustrack.common.errors import FocustrackError, reason
+from focustrack.common.settings import Settings
 from focustrack.live.feed import Arrival, Feed
-from focustrack.live.lock import Reading, SubjectLock
+from focustrack.live.lock import LockReading, SubjectLock
 from focustrack.live.newest import Newest
 from focustrack.live.recording import Recording, save_snapshot
+from focustrack.media.writing.stills import jpeg
 from focustrack.outputs.data import figures
 from focustrack.picture.focus import Focus
-from focustrack.picture.pixels import Pixels, fit
-from focustrack.render.pictures import jpeg
-from focustrack.render.views import Look, Painter
+from focustrack.picture.geometry import fit
+from focustrack.picture.pixels import Pixels
+from focustrack.render.views import Look, view
 
 TRACE_SECONDS = 30
 LONGEST_SIDE = 3840
@@ -28,7 +32,7 @@ LONGEST_SIDE = 3840
 class Seen:
     arrival: Arrival
     focus: Focus
-    lock: Reading | None
+    lock: LockReading | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +45,16 @@ class Shown:
 
 class Monitor:
     def __init__(
-        self, feed: Feed, new_tracker: Callable[[str], Tracker], method: str, look: Look, folder: Path
+        self, feed: Feed, settings: Settings, look: Look, folder: Path, stop: threading.Event | None = None
     ) -> None:
-        self._feed, self._new_tracker, self._folder = feed, new_tracker, folder
-        self.look, self.method, self._tracker = look, method, new_tracker(method)
+        self._feed, self._settings, self._folder = feed, settings, folder
+        self.look, self.method, self.tracker = look, settings.method, Tracker(settings)
         self.lock: SubjectLock | None = None
         self._newest: Seen
         self.shown: Shown | None = None
         self.listeners: set[Callable[[], object]] = set()  # called from the drawing thread
         self.failure: BaseException | None = None
-        self.stopped = threading.Event()
+        self.stopped = stop or threading.Event()
         self.notice = ""
         self._results: Newest[Seen] = Newest()
         self._recording: Recording | None = None
@@ -75,7 +79,9 @@ class Monitor:
 
     def use_method(self, method: str) -> None:
         if method != self.method:
-            self._tracker, self.method = self._new_tracker(method).numbered_after(self._tracker), method
+            device = self._settings.device if method == Method.GUIDED else "cpu"
+            settings = dataclasses.replace(self._settings, method=method, device=device)
+            self.tracker, self.method = Tracker(settings).numbered_after(self.tracker), method
 
     def snapshot(self) -> None:
         if shown := self.shown:
@@ -114,9 +120,9 @@ class Monitor:
             status |= {
                 **figures(seen.focus),
                 "frame": seen.arrival.frame.index,
-                "size": clip.size,
-                "pixel_aspect": float(clip.pixel_aspect),
-                "soft_above": self._tracker.soft_above(clip.size),
+                "size": clip.picture.size,
+                "pixel_aspect": float(clip.picture.pixel_aspect),
+                "soft_above": seen.focus.soft_above,
                 "lock": vars(seen.lock) if seen.lock and self.lock else None,
                 "recorded_seconds": max(0.0, seen.arrival.frame.time - recording.began) if recording else None,
             }
@@ -132,8 +138,8 @@ class Monitor:
     def _track(self) -> None:
         while not self.stopped.is_set():
             if arrival := self._feed.arrivals.take():
-                focus, lock = self._tracker.update(arrival.frame), self.lock
-                reading = lock.read(arrival.frame, focus, self._tracker.soft_above(arrival.clip.size)) if lock else None
+                focus, lock = self.tracker.update(arrival.frame), self.lock
+                reading = lock.read(arrival.frame, focus) if lock else None
                 self._newest = Seen(arrival, focus, reading)
                 self._results.put(self._newest)
                 blur = reading.blur if reading else focus.blur
@@ -145,7 +151,7 @@ class Monitor:
             return
         try:
             with self._recording_lock:
-                if recording is self._recording and recording.size == arrival.clip.size:
+                if recording is self._recording and recording.size == arrival.frame.size:
                     if arrival.frame.time > recording.began:
                         recording.add(arrival, focus)
                     return
@@ -157,16 +163,16 @@ class Monitor:
             self.notice = f"The recording was lost: {reason(error)}"
 
     def _draw(self) -> None:
-        painter, look = Painter(), self.look
+        look = self.look
         while not self.stopped.is_set():
             fresh = self._results.take()
             # A picture that stands still is drawn again when the view changes.
             seen = fresh or (self.shown.seen if self.shown and look != self.look else None)
             if seen:
                 look = self.look
-                view = painter.draw(seen.arrival.frame, seen.focus, look)
-                encoded = jpeg(view.small_rgb(fit(view.size, LONGEST_SIDE)), 85)
-                self.shown = Shown(seen, view, encoded, time.monotonic())
+                drawn = view(seen.arrival.frame, seen.focus, look)
+                encoded = jpeg(drawn.small_rgb(fit(drawn.size, LONGEST_SIDE)), 85)
+                self.shown = Shown(seen, drawn, encoded, time.monotonic())
                 if fresh:
                     self._recent.append((self.shown.at, self.shown.at - seen.arrival.at))
                 for listener in list(self.listeners):

@@ -3,18 +3,17 @@
 import dataclasses
 import itertools
 import time
-from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from focustrack.live.feed import Arrival
 from focustrack.media.writing.staging import Staging
-from focustrack.outputs.base import Tracked
-from focustrack.outputs.fanout import Fanout
-from focustrack.outputs.writer import Outputs
+from focustrack.media.writing.stills import png
+from focustrack.outputs import usual_names
+from focustrack.outputs.writer import Writer
 from focustrack.picture.focus import Focus
-from focustrack.render.pictures import png
 from focustrack.render.views import Look
 
 
@@ -36,21 +35,18 @@ class Recording:
     """The three usual outputs, from `first` on. They keep real time when frames are dropped."""
 
     def __init__(self, folder: Path, first: Arrival, look: Look) -> None:
-        self.stem, self.size, self.began = _unused_stem(folder, "live"), first.clip.size, first.frame.time
+        self.stem, self.size, self.began = _unused_stem(folder, "live"), first.frame.size, first.frame.time
         self._count = 0
-        clip = dataclasses.replace(first.clip, zero=0.0, sound=(), has_timecode=False)
-        outputs = Outputs(Outputs.usual(self.stem, folder), look, overlay_preset="ultrafast")
-        with ExitStack() as stack:
-            places = outputs.reserve(stack.enter_context(Staging()))
-            self._fanout = stack.enter_context(Fanout(outputs.open(places, clip), depth=8))
-            self._stack = stack.pop_all()
+        timing = dataclasses.replace(first.clip.timing, zero=0.0, has_timecode=False)
+        names: dict[str, Any] = {kind: folder / name for kind, name in usual_names(self.stem).items()}
+        self._writer = Writer(dataclasses.replace(first.clip, timing=timing), hurried=True, **vars(look) | names)
 
     def add(self, arrival: Arrival, focus: Focus) -> None:
-        if not self._fanout.behind:  # a slow disk costs the recording a frame, never the monitor
+        if not self._writer.behind:  # a slow disk costs the recording a frame, never the monitor
             frame = dataclasses.replace(arrival.frame, index=self._count, time=arrival.frame.time - self.began)
-            self._fanout.write(Tracked(frame, focus))
+            self._writer.write(frame, focus)
             self._count += 1
 
     def finish(self) -> None:
-        """Raises, and leaves no files, if a writer has failed."""
-        self._stack.close()
+        """Raises, and leaves no files, if an output has failed."""
+        self._writer.close()

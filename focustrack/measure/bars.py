@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import Box
+from focustrack.picture.geometry import Box
 
 BRIGHTEST_BLACK = 48  # a flat profile lifts the bars too
 SEGMENTS = 16

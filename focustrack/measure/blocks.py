@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import resize
+from focustrack.picture.geometry import resize
 
 ENERGY_FLOOR = 0.25  # grey levels; about what rounding to eight bits leaves
 

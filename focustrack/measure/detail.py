@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import Pixels, Size, resize
+from focustrack.picture.geometry import Size, resize
+from focustrack.picture.pixels import Pixels
 
 
 def detail_bands(pixels: Pixels, working: Size) -> np.ndarray:

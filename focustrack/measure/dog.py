@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import resize, size_of
+from focustrack.picture.geometry import resize, size_of
 
 FINE_SIGMA, COARSE_SIGMA = 0.5, 0.8
 

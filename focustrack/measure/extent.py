@@ -3,13 +3,17 @@
 import cv2
 import numpy as np
 
-from focustrack.measure.edges import measure_edges, noise_level, sharpest
-from focustrack.picture.pixels import Pixels, resize
+from focustrack.measure.edges import survey
+from focustrack.measure.noise import noise_level
+from focustrack.measure.sharpness import contrast
+from focustrack.picture.geometry import resize
+from focustrack.picture.pixels import Pixels, once_per_picture
 
 
+@once_per_picture
 def is_featureless(pixels: Pixels) -> bool:
     """True for black, noise or a bare wall; false for shapes, however blurred."""
-    if cv2.meanStdDev(pixels.half_luma)[1][0, 0] > 20:
+    if contrast(pixels)[1] > 20:
         return False
     small = pixels.working_luma
     coarse = resize(small.astype(np.float32), (small.shape[1] // 8, small.shape[0] // 8))
@@ -19,8 +23,8 @@ def is_featureless(pixels: Pixels) -> bool:
 
 def odds_of_deep(pixels: Pixels) -> float:
     """Log odds, high when most edges are nearly as narrow as the narrowest."""
-    sigma = measure_edges(pixels).sigma
-    least = sharpest(sigma)
+    edges = survey(pixels).edges()
+    sigma, least = edges.sigma, edges.blur
     if least is None:
         return -20.0
     zoom = max(1.0, (pixels.luma.size / 520**2) ** 0.5)

@@ -6,8 +6,8 @@ The ratio depends on an edge's width and not on its contrast, so a strong, soft 
 import cv2
 import numpy as np
 
-from focustrack.measure.edges import noise_level
-from focustrack.picture.pixels import resize, size_of
+from focustrack.measure.noise import noise_level
+from focustrack.picture.geometry import resize, size_of
 
 FINE_VARIANCE, COARSE_VARIANCE = 0.5, 4.5  # the smoothing that each slope includes
 

@@ -69,6 +69,8 @@ class Location:
 
 
 def locate(source: str | os.PathLike[str], fps: Fraction | None = None) -> Location:
+    if not isinstance(source, str | os.PathLike):
+        raise RefusedError(f"a source is a file's name or a URL, not {type(source).__name__}; `Camera` opens cameras")
     name = os.fspath(source)
     rate = {"framerate": str(fps)} if fps else {}
     if name == "-" and isinstance(source, str):

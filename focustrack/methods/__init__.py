@@ -2,13 +2,13 @@
 
 from focustrack.common.choices import Method
 from focustrack.common.errors import RefusedError
+from focustrack.common.settings import Settings
 from focustrack.methods.base import Segmenter
 
 
-def create_segmenter(method: str, warm_start: bool = True, device: str = "cpu") -> Segmenter:
-    """Each method is imported on demand: their libraries are slow to load."""
-    if method not in set(Method):
-        raise RefusedError(f"there is no method {method!r}; choose from {', '.join(Method)}")
+def create_segmenter(settings: Settings) -> Segmenter:
+    """Each method is imported on demand, as their libraries are slow to load."""
+    method, warm_start, device = settings.method, settings.warm_start, settings.device
     if method == Method.GUIDED:
         from focustrack.methods.guided import GuidedSegmenter
 

@@ -1,11 +1,12 @@
 """The protocol that every method follows."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from focustrack.picture.focus import Frame
+from focustrack.common.errors import RefusedError
+from focustrack.picture.frame import Frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +19,13 @@ class Segmentation:
     reuse_for: float = 0.0  # seconds for which the tracker may carry this along the motion
     stages: dict[str, np.ndarray] = field(default_factory=dict)  # named pictures, for `--stages`
 
+    def __post_init__(self) -> None:
+        score = np.asarray(self.score)
+        if score.ndim != 2 or not score.size or score.dtype.kind not in "buif" or not np.isfinite(score).all():
+            raise RefusedError(f"a score is height x width finite numbers, not {score.dtype} of shape {score.shape}")
 
+
+@runtime_checkable
 class Segmenter(Protocol):
     def segment(self, frame: Frame) -> Segmentation:
         """Frames come in order, with their letterbox bars cut off."""

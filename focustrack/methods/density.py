@@ -8,8 +8,8 @@ from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import settle_by_colour
 from focustrack.methods.dbscan import dbscan
-from focustrack.picture.focus import Frame
-from focustrack.picture.pixels import fit, resize, size_of
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import fit, resize, size_of
 
 SCORING_SIDE, CLUSTERING_SIDE = 640, 400
 SIGMA = 0.9

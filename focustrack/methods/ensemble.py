@@ -12,8 +12,8 @@ from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import settle_by_colour
 from focustrack.methods.ensemble_em import BACKGROUND, MEMBERS, BlockClassifier, Blocks
-from focustrack.picture.focus import Frame
-from focustrack.picture.pixels import size_of, working_size
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import size_of, working_size
 
 SIDE = 520
 BLOCK = 16

@@ -10,8 +10,8 @@ from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import colour_log_odds
 from focustrack.methods.ensemble import EnsembleSegmenter, enclose
-from focustrack.picture.focus import Frame
-from focustrack.picture.pixels import size_of
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import size_of
 
 SMOOTHNESS = 16.0
 CAPACITY_STEPS = 10_000  # to a unit of cost, as the solver takes whole numbers

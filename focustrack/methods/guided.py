@@ -10,8 +10,9 @@ from focustrack.measure.network import DEEP, SHALLOW, SOFT, FocusNetwork
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import colour_log_odds, spread_within_edges
 from focustrack.methods.ensemble_em import BlockClassifier, Blocks
-from focustrack.picture.focus import Frame
-from focustrack.picture.pixels import WORKING_SIDE, Pixels, Size, resize, size_of, working_size
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import WORKING_SIDE, Size, resize, size_of, working_size
+from focustrack.picture.pixels import Pixels
 
 CLOSER_SIDE = 430
 BLOCK = 4  # cells of the cue to the side of a child block

@@ -1,1 +1,26 @@
-"""Output files."""
+"""The table of outputs. The command line and `Writer` are both made from it, so it loads no library."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Kind:
+    writer: str  # its `Output`, as module:class within this package
+    about: str
+    suffixes: tuple[str, ...]  # .png stands for numbered pictures, and - for standard output
+    usual: str | None = None  # the ending of its name, if it is written when no output is named
+    sound: bool = False  # it takes the source's sound, which only one file can
+
+
+KINDS = {
+    "mask": Kind("mask:MaskOutput", "The matte", (".mp4", ".mkv", ".mov", ".png"), "mask.mp4"),
+    "overlay": Kind("overlay:OverlayOutput", "The picture, marked up", (".mp4", ".mkv", ".mov"), "overlay.mp4", True),
+    "cutout": Kind("cutout:CutoutOutput", "The picture with alpha", (".mov", ".png")),
+    "data": Kind("data:DataOutput", "Figures for each frame", (".jsonl", ".csv", "-"), "focus.jsonl"),
+    "report": Kind("report.output:ReportOutput", "A focus report", (".html",)),
+    "markers": Kind("markers:MarkersOutput", "Misses and pulls", (".edl", ".otio")),
+}
+
+
+def usual_names(stem: str) -> dict[str, str]:
+    return {name: f"{stem}.{kind.usual}" for name, kind in KINDS.items() if kind.usual}

@@ -5,15 +5,14 @@ import errno
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from focustrack.common.errors import StoppedError
+from focustrack.media.writing.staging import STANDARD_OUTPUT
+from focustrack.outputs.base import Context, Output
 from focustrack.picture.focus import Focus
+from focustrack.picture.frame import Frame
 
-if TYPE_CHECKING:
-    from focustrack.outputs.base import Tracked
-
-DATA_SUFFIXES = (".jsonl", ".csv")
 LARGEST_REGION_COLUMNS = ("id", "x", "y", "width", "height", "centroid_x", "centroid_y", "area", "region_blur")
 
 
@@ -46,16 +45,11 @@ def _as_text(value: object) -> object:
 
 
 class DataWriter:
-    """Writes to standard output when there is no path."""
-
-    def __init__(self, path: Path | None) -> None:
-        self._file = path.open("w", encoding="utf-8", errors="replace", newline="") if path else sys.stdout
-        self._table = csv.writer(self._file) if path and path.suffix.lower() == ".csv" else None
+    def __init__(self, path: Path) -> None:
+        to_file = path != STANDARD_OUTPUT
+        self._file = path.open("w", encoding="utf-8", errors="replace", newline="") if to_file else sys.stdout
+        self._table = csv.writer(self._file) if path.suffix.lower() == ".csv" else None
         self._started = False
-
-    def write(self, tracked: "Tracked") -> None:
-        frame, focus = tracked.frame, tracked.focus
-        self.add({"frame": frame.index, "time": round(frame.time, 6), "shot": focus.shot, **figures(focus)})
 
     def add(self, record: dict[str, Any]) -> None:
         if not self._table:
@@ -82,3 +76,15 @@ class DataWriter:
     def close(self) -> None:
         if self._file is not sys.stdout:
             self._file.close()
+
+
+class DataOutput(Output):
+    def __init__(self, path: Path, context: Context) -> None:
+        super().__init__(path, context)
+        self._writer = DataWriter(path)
+
+    def add(self, frame: Frame, focus: Focus) -> None:
+        self._writer.add({"frame": frame.index, "time": round(frame.time, 6), "shot": focus.shot, **figures(focus)})
+
+    def close(self) -> None:
+        self._writer.close()

@@ -1,48 +1,46 @@
-"""Several writers at once, each in its own thread."""
+"""Several outputs at once, each in its own thread."""
 
 import threading
-from typing import Self
+from collections.abc import Iterable
+from functools import partial
 
 from focustrack.common.errors import FocustrackError, StoppedError, reason
 from focustrack.common.threads import WriteBehind
-from focustrack.outputs.base import Tracked, Writer
+from focustrack.outputs.base import Gatherer
+from focustrack.picture.focus import Focus
+from focustrack.picture.frame import Frame
+
+
+def _add(taker: Gatherer, item: tuple[Frame, Focus]) -> None:
+    taker.add(*item)
+
+
+def writing_failed(error: BaseException) -> FocustrackError:
+    return FocustrackError(f"writing failed: {reason(error)}")
 
 
 class Fanout:
-    """Leaving the `with` block finishes every writer, or raises the first failure.
+    """An output that raises `StoppedError` has not failed: it sets `stop`, and the others go on."""
 
-    A writer that raises `StoppedError` has not failed: it sets `stop`, and the others are finished as usual.
-    """
-
-    def __init__(self, writers: list[Writer], depth: int = 3, stop: threading.Event | None = None) -> None:
-        self._writers, self._stop = writers, stop
-        self._queues = [WriteBehind(writer.write, depth) for writer in writers]
+    def __init__(self, takers: Iterable[Gatherer], depth: int, stop: threading.Event) -> None:
+        self._queues, self._stop = [WriteBehind(partial(_add, taker), depth) for taker in takers], stop
 
     @property
     def behind(self) -> bool:
         return any(queue.full for queue in self._queues)
 
-    def write(self, tracked: Tracked) -> None:
-        self._raise_failure()
+    def add(self, frame: Frame, focus: Focus) -> None:
+        self.raise_failure()
         for queue in self._queues:
-            queue.put(tracked)
+            queue.put((frame, focus))
 
-    def _raise_failure(self) -> None:
+    def drain(self) -> None:
         for queue in self._queues:
-            if isinstance(queue.error, StoppedError) and self._stop:
+            queue.close()
+
+    def raise_failure(self) -> None:
+        for queue in self._queues:
+            if isinstance(queue.error, StoppedError):
                 self._stop.set()
             elif queue.error:
-                raise FocustrackError(f"writing failed: {reason(queue.error)}") from queue.error
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        for queue, writer in zip(self._queues, self._writers, strict=True):
-            queue.close()
-            try:
-                writer.close()
-            except Exception as error:
-                queue.error = queue.error or error
-        if not failure:
-            self._raise_failure()
+                raise writing_failed(queue.error) from queue.error

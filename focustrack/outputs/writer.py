@@ -1,93 +1,179 @@
-"""From the outputs that a user names to open writers."""
+"""From the outputs that a user names to finished files."""
 
-from collections.abc import Callable
+import dataclasses
+import os
+import pkgutil
+import threading
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Self
 
-import numpy as np
-
-from focustrack.common.errors import RefusedError
+from focustrack.analysis.events.finder import EventFinder
+from focustrack.analysis.events.timeline import Event
+from focustrack.common.errors import DamagedInputError, RefusedError
 from focustrack.media.clip import Clip
 from focustrack.media.sequences import Sequence
-from focustrack.media.writing.staging import Staging
-from focustrack.outputs.base import Tracked, Writer
-from focustrack.outputs.data import DATA_SUFFIXES, DataWriter
-from focustrack.outputs.pictures import OVERLAY_H264, CutoutMovie, MaskMovie, OverlayMovie, PngSequence, cutout_rgba
-from focustrack.render.matte import Matte
+from focustrack.media.video import Video, queue_depth
+from focustrack.media.writing.staging import STANDARD_OUTPUT, Staging
+from focustrack.outputs import KINDS
+from focustrack.outputs.base import Context, Output
+from focustrack.outputs.fanout import Fanout, writing_failed
+from focustrack.picture.arrays import Picture
+from focustrack.picture.focus import Focus
+from focustrack.picture.frame import Frame, frame_for
+from focustrack.picture.timecode import parse_rate
+from focustrack.render.matte import Shaping
 from focustrack.render.views import Look
 
-STANDARD_OUTPUT = Path("-")
-SUFFIXES = {
-    "mask": (".mp4", ".mkv", ".mov", ".png"),
-    "overlay": (".mp4", ".mkv", ".mov"),
-    "cutout": (".mov", ".png"),
-    "data": DATA_SUFFIXES,
-    "report": (".html",),
-    "markers": (".edl", ".otio"),
-}
+
+def reserve(name: str, path: Path, staging: Staging) -> Path:
+    """Check the name of an output of this kind, and give the place where it is written meanwhile."""
+    suffixes, suffix = KINDS[name].suffixes, path.suffix.lower()
+    if path == STANDARD_OUTPUT and "-" in suffixes:
+        return path
+    if suffix not in suffixes:
+        raise RefusedError(f"--{name} {path}: the name must end in {' or '.join(s for s in suffixes if s != '-')}")
+    if suffix != ".png":
+        return staging.file(path)
+    if sequence := Sequence.parse(path):
+        return staging.sequence(sequence)
+    raise RefusedError(f"--{name} {path}: PNGs need a place for the number, as in name_%04d.png")
 
 
-@dataclass(frozen=True)
-class Outputs:
-    named: list[tuple[str, Path]]  # a kind from SUFFIXES, and where it goes
-    look: Look = field(default_factory=Look)
-    matte: Matte = field(default_factory=Matte)
-    overlay_preset: str = OVERLAY_H264["preset"]
+class Writer:
+    """Writes what `focustrack run` writes. The files take their names when the `with` block ends.
 
-    @staticmethod
-    def usual(stem: str, folder: Path = Path()) -> list[tuple[str, Path]]:
-        endings = {"mask": "mask.mp4", "overlay": "overlay.mp4", "data": "focus.jsonl"}
-        return [(kind, folder / f"{stem}.{ending}") for kind, ending in endings.items()]
+    Keywords name the outputs, as in `mask="m.mp4"` or `data=["a.csv", "a.jsonl"]`, or are fields of `Look` and
+    `Shaping`. `source` gives the outputs their rate, timecode and sound; without one they run at `fps`.
+    An error leaves no files. A damaged source leaves all that was read, and Ctrl-C replaces no finished file.
+    """
 
-    def wants(self, *kinds: str) -> bool:
-        return any(kind in kinds for kind, _ in self.named)
+    def __init__(
+        self,
+        source: Video | Clip | None = None,
+        *,
+        fps: float | str = 25,
+        overwrite: bool = False,
+        hurried: bool = False,
+        **keywords: Any,
+    ) -> None:
+        if not isinstance(source, Video | Clip | None):
+            raise RefusedError(f'a Writer takes a Video and then names, as in mask="m.mp4", not {source!r}')
+        self._video = source if isinstance(source, Video) else None
+        self._clip = source.clip if isinstance(source, Video) else source
+        self._stop = (self._video and self._video.stop) or threading.Event()
+        self._style = (_take(Look, keywords), _take(Shaping, keywords), hurried)
+        self._rate, self.named = parse_rate(fps), _named(keywords)
+        self.staging = Staging(self._clip.location.files if self._clip else (), overwrite, self._stop)
+        self._fanout: Fanout | None = None
+        self._outputs: list[Output] = []
+        self._last: Frame | None = None
+        self._closed = False
+        with ExitStack() as stack:
+            stack.push(self)
+            self._places = [(name, reserve(name, path, self.staging)) for name, path in self.named]
+            if self._clip:
+                self._open(self._clip)
+            stack.pop_all()
 
-    def reserve(self, staging: Staging) -> list[tuple[str, Path | Sequence]]:
-        """Check every name, and give the place where each output is written meanwhile."""
-        if [kind for kind, _ in self.named].count("overlay") > 1:
-            raise RefusedError("--overlay can be given only once")
-        places: list[tuple[str, Path | Sequence]] = []
-        for kind, path in self.named:
-            suffix = path.suffix.lower()
-            if kind == "data" and path == STANDARD_OUTPUT:
-                places.append((kind, path))
-            elif suffix not in SUFFIXES[kind]:
-                raise RefusedError(f"--{kind} {path}: the name must end in {' or '.join(SUFFIXES[kind])}")
-            elif suffix != ".png":
-                places.append((kind, staging.file(path)))
-            elif sequence := Sequence.parse(path):
-                places.append((kind, staging.sequence(sequence)))
+    def _open(self, clip: Clip) -> Fanout:
+        self.context = Context(clip, *self._style)
+        for name, place in self._places:
+            self._outputs.append(pkgutil.resolve_name(f"{__package__}.{KINDS[name].writer}")(place, self.context))
+        takers = [*self._outputs, *self.context.gatherers.values()]
+        self._fanout = Fanout(takers, queue_depth(clip.picture.size), self._stop)
+        return self._fanout
+
+    @property
+    def behind(self) -> bool:
+        """Whether `write` would have to wait."""
+        return bool(self._fanout and self._fanout.behind)
+
+    @property
+    def events(self) -> list[Event] | None:
+        """Those of the closed Writer's report or markers, if it had any."""
+        return self.context.shared(EventFinder).events() if EventFinder in self.context.gatherers else None
+
+    def write(self, picture: "Frame | Picture", focus: Focus, *, bgr: bool = False) -> None:
+        """Encoding goes on in other threads, so the arrays of a Frame and its Focus must be left unchanged."""
+        self._check_open()
+        frame = frame_for(picture, focus, bgr)
+        fanout = self._fanout or self._open(Clip.of_arrays(frame.size, self._rate))
+        if frame.size != (size := self.context.clip.picture.size):
+            raise RefusedError("the frame is {}x{}, but the outputs are {}x{}".format(*frame.size, *size))
+        self._last = self._in_turn(frame)
+        fanout.add(self._last, focus)
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise RefusedError("this Writer is closed")
+        if self._video and self._video.closed and self._video.clip.sound.streams:
+            raise RefusedError("a Writer's Video must stay open until the Writer is closed")
+
+    def _in_turn(self, frame: Frame) -> Frame:
+        """One that has no later number or time of its own, as a bare array has not, follows the last."""
+        last, step = self._last, float(1 / self.context.clip.timing.rate)
+        index = max(frame.index, last.index + 1) if last else frame.index
+        time = last.time + last.duration if last and frame.time <= last.time else frame.time
+        return dataclasses.replace(frame, index=index, time=time, duration=frame.duration or step)
+
+    def close(self) -> None:
+        self.__exit__(None, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object = None) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        if isinstance(error, KeyboardInterrupt):
+            self._stop.set()
+        keep = self._last is not None and isinstance(error, DamagedInputError | KeyboardInterrupt | None)
+        with self.staging, ExitStack() as stack:
+            stack.callback(self._close_quietly)
+            if self._fanout:
+                self._fanout.drain()
+            if keep and self._fanout:
+                self._fanout.raise_failure()
+                self.context.damage = str(error) if isinstance(error, DamagedInputError) else ""
+                self._finish()
             else:
-                raise RefusedError(f"--{kind} {path}: PNGs need a place for the number, as in name_%04d.png")
-        return places
+                self.staging.discard()
 
-    def open(self, places: list[tuple[str, Path | Sequence]], clip: Clip) -> list[Writer]:
-        """Writers for all but reports and markers, which are made when the clip has been seen."""
-        writers: list[Writer] = []
-        with ExitStack() as opened:
-            for kind, place in places:
-                if kind not in ("report", "markers"):
-                    writers.append(self._open(kind, place, clip))
-                    opened.callback(close_quietly, writers[-1])
-            opened.pop_all()
-        return writers
+    def _finish(self) -> None:
+        try:
+            while self._outputs:
+                self._outputs[-1].finish()
+                self._outputs.pop().close()
+        except OSError as error:
+            raise writing_failed(error) from error
 
-    def _open(self, kind: str, place: Path | Sequence, clip: Clip) -> Writer:
-        if isinstance(place, Sequence):
-            pictures: dict[str, Callable[[Tracked], np.ndarray]] = {
-                "mask": lambda tracked: self.matte.alpha(tracked.focus.mask),
-                "cutout": lambda tracked: cutout_rgba(tracked, self.matte),
-            }
-            return PngSequence(place, clip, pictures[kind])
-        if kind == "data":
-            return DataWriter(None if place == STANDARD_OUTPUT else place)
-        if kind == "overlay":
-            return OverlayMovie(place, clip, self.look, self.overlay_preset)
-        return (MaskMovie if kind == "mask" else CutoutMovie)(place, clip, self.matte)
+    def _close_quietly(self) -> None:
+        for output in self._outputs:
+            with suppress(Exception):  # after one failure, others only hide its cause
+                output.close()
 
 
-def close_quietly(writer: Writer) -> None:
-    """After one failure, others only hide its cause."""
-    with suppress(Exception):
-        writer.close()
+def _take(kind: type, keywords: dict[str, Any]) -> Any:
+    return kind(
+        **{field.name: keywords.pop(field.name) for field in dataclasses.fields(kind) if field.name in keywords}
+    )
+
+
+def _named(keywords: dict[str, Any]) -> list[tuple[str, Path]]:
+    named = []
+    for name, given in keywords.items():
+        if name not in KINDS:
+            raise RefusedError(f"there is no output or option {name!r}; the outputs are {', '.join(KINDS)}")
+        paths = given if isinstance(given, Iterable) and not isinstance(given, str) else [given] if given else []
+        for path in paths:
+            if not isinstance(path, str | os.PathLike):
+                raise RefusedError(f"{name} takes a file's name, not {path!r}")
+            named.append((name, Path(path)))
+    if not named:
+        raise RefusedError('name an output, as in mask="m.mp4"')
+    if len(sounding := [f"--{name}" for name, _ in named if KINDS[name].sound]) > 1:
+        raise RefusedError(f"{' or '.join(dict.fromkeys(sounding))} can be given only once")
+    return named

@@ -1,11 +1,18 @@
-"""What the stages share: a Frame goes in and a Focus comes out."""
+"""What is understood of one frame. Everything that is drawn, written or reported is made from this."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import InitVar, dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
+import cv2
 import numpy as np
 
-from focustrack.picture.pixels import Box, Pixels
+from focustrack.picture.edges import Edges
+from focustrack.picture.geometry import Box, Point, Size, placed
+from focustrack.picture.motion import Motion
+
+_JUST_IN_FOCUS = np.nextafter(np.float32(0.5), np.float32(1))
 
 
 class State(StrEnum):
@@ -15,39 +22,64 @@ class State(StrEnum):
     BLANK = "blank"  # too little detail to tell
 
 
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """An upright picture. `index` counts from the start of the source; times are in seconds."""
-
-    pixels: Pixels
-    index: int = 0
-    time: float = 0.0
-    duration: float = 0.0
-
-    @property
-    def rgb(self) -> np.ndarray:
-        """Height x width x 3, uint8. Video is converted on first use."""
-        return self.pixels.rgb
-
-
 @dataclass(frozen=True)
 class Region:
     """One connected part of the mask, in source pixels."""
 
     id: int
     box: Box
-    centroid: tuple[float, float]
+    centroid: Point
     area: int
     blur: float | None
+    cut_out: InitVar[Callable[[], np.ndarray]]
+
+    def __post_init__(self, cut_out: Callable[[], np.ndarray]) -> None:
+        vars(self)["_cut_out"] = cut_out  # not a field, so that a region compares and prints as its figures
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """Boolean, of the frame's size."""
+        return vars(self)["_cut_out"]()
 
 
 @dataclass(frozen=True, eq=False)
 class Focus:
-    mask: np.ndarray = field(repr=False)  # bool, of the frame's size, true where in focus
+    """Maps of the frame's size are made on first use. The others cover `picture`, the frame within its bars."""
+
     state: State
     blur: float | None  # of the sharpest part, as a Gaussian sigma in source pixels
     regions: tuple[Region, ...]  # largest first
     coverage: float  # the share of the picture that is in focus
-    picture: Box  # the frame without its letterbox and pillarbox bars
+    picture: Box
     shot: int
     iterations: float  # mean EM iterations of an ensemble member on this frame
+    size: Size  # of the frame
+    soft_above: float  # the blur from which the frame would be soft
+    edges: Edges = field(repr=False)
+    motion: Motion | None = field(repr=False)  # None on a shot's first frame
+    # In a flash, dissolve or wipe, which says nothing about the lens: how many seconds of it lie behind.
+    in_transition_for: float | None = None
+    trails: dict[int, list[Point]] = field(default_factory=dict, repr=False)  # each region's last second of centroids
+    small_score: np.ndarray | None = field(default=None, repr=False)  # the method's, steadied
+    outlined: np.ndarray | None = field(default=None, repr=False)  # the mask of the picture; None if it is empty
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """Boolean, true where in focus."""
+        if self.outlined is None:
+            return np.zeros(self.size[::-1], bool)
+        return placed(self.outlined, self.picture, self.size)
+
+    @cached_property
+    def score(self) -> np.ndarray:
+        """Float32 from 0 to 1, above one half exactly where the mask is true."""
+        if self.small_score is None or self.outlined is None:
+            return self.mask.astype(np.float32)
+        smooth = cv2.resize(self.small_score, self.picture[2:])
+        # The outline has since been moved onto the picture's own edges.
+        inside = np.where(self.outlined, smooth.clip(_JUST_IN_FOCUS, 1), smooth.clip(0, 0.5))
+        return placed(inside, self.picture, self.size)
+
+    def small_mask(self, size: Size) -> np.ndarray:
+        """Uint8 of 0 and 1."""
+        return cv2.resize(self.mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)

@@ -9,7 +9,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import resize, size_of
+from focustrack.picture.geometry import resize, size_of
 
 PQ, HLG = 16, 18
 TRANSFERS = (PQ, HLG)

@@ -1,68 +1,35 @@
 """One upright picture, converted and resized only as far as each stage asks."""
 
 from abc import ABC, abstractmethod
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from collections.abc import Callable
+from functools import cache, cached_property, wraps
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
 
-from focustrack.common.errors import RefusedError
+from focustrack.picture.colour import yuv_to_rgb
+from focustrack.picture.geometry import Box, Size, resize, size_of, working_size
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-Picture: TypeAlias = "np.ndarray | Image"
-Size = tuple[int, int]  # width, height
-WORKING_SIDE = 330
-MAX_PHOTO_PIXELS = 128_000_000
-MAX_SIDE = 32_000  # OpenCV's remap addresses pixels with 16 bits
-
-# Freeing one large block makes glibc keep its heap, so that each picture does not fault in new pages.
-np.empty(30_000_000, np.uint8)
+Value = TypeVar("Value")
 
 
-class Box(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+@cache
+def keep_heap() -> None:
+    """Freeing one large block makes glibc keep its heap, so that each picture does not fault in new pages."""
+    np.empty(30_000_000, np.uint8)
 
 
-def size_of(picture: np.ndarray) -> Size:
-    return picture.shape[1], picture.shape[0]
+def once_per_picture(measure: Callable[["Pixels"], Value]) -> Callable[["Pixels"], Value]:
+    """Keep a measurement with its picture, so that later stages get it for nothing."""
 
+    @wraps(measure, updated=())
+    def kept(pixels: Pixels) -> Value:
+        if measure not in pixels.derived:
+            pixels.derived[measure] = measure(pixels)
+        return pixels.derived[measure]
 
-def resize(picture: np.ndarray, size: Size) -> np.ndarray:
-    """Halve, then interpolate: close to area averaging, at a fraction of its cost."""
-    while size_of(picture) != size:
-        width, height = size_of(picture)
-        picture = cv2.resize(picture, (max(size[0], width // 2), max(size[1], height // 2)))
-    return picture
-
-
-def fit(size: Size, longest: int) -> Size:
-    """`size`, made smaller if its longer side is over `longest`."""
-    scale = min(1.0, longest / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def working_size(size: Size, side: float = WORKING_SIDE) -> Size:
-    """About `side` squared pixels in multiples of 32. Enlarging looks like blur, so it is limited."""
-    scale = min(side / (size[0] * size[1]) ** 0.5, 1.1, 4 * side / max(size))
-    return 32 * max(2, round(size[0] * scale / 32)), 32 * max(2, round(size[1] * scale / 32))
-
-
-def check_photo_size(size: Size) -> None:
-    if size[0] * size[1] > MAX_PHOTO_PIXELS or max(size) > MAX_SIDE:
-        raise RefusedError(
-            f"{size[0]}x{size[1]} is over the limit of {MAX_PHOTO_PIXELS // 10**6} megapixels "
-            f"and {MAX_SIDE} pixels a side"
-        )
+    return kept
 
 
 class Pixels(ABC):
@@ -76,11 +43,33 @@ class Pixels(ABC):
     @abstractmethod
     def rgb(self) -> np.ndarray: ...
 
+    @property
+    @abstractmethod
+    def yuv(self) -> "YuvPixels":
+        """To draw on and to encode."""
+
+    @property
+    @abstractmethod
+    def nbytes(self) -> int:
+        """The memory that holding on to it takes."""
+
     @abstractmethod
     def small_rgb(self, size: Size) -> np.ndarray: ...
 
     @abstractmethod
-    def crop(self, box: Box) -> "Pixels": ...
+    def _cropped(self, box: Box) -> "Pixels": ...
+
+    @cached_property
+    def derived(self) -> dict[object, Any]:
+        """Crops and measurements. None may refer back to this picture, or it would wait for the garbage collector."""
+        return {}
+
+    def crop(self, box: Box) -> "Pixels":
+        if box == (0, 0, *self.size):
+            return self
+        if box not in self.derived:
+            self.derived[box] = self._cropped(box)
+        return self.derived[box]
 
     @property
     def size(self) -> Size:
@@ -111,94 +100,38 @@ class Pixels(ABC):
         return resize(self.working_luma, (width // 2, height // 2))
 
 
-class Levels(NamedTuple):
-    """What a picture's numbers mean. Of two guesses, the greater holds both pictures."""
+class YuvPixels(Pixels):
+    """Upright planes in video range, 4:2:0 or 4:4:4."""
 
-    white: int
-    linear: bool = False
-
-    @classmethod
-    def guess(cls, colours: np.ndarray) -> "Levels":
-        """Sensors and scripts put 8 to 14 bits into wider numbers, and do not say so. The least that fits is taken."""
-        if colours.dtype.kind == "f":
-            few = np.nan_to_num(colours[:: 1 + len(colours) // 256], posinf=0, neginf=0)
-            bright, peak = np.quantile(few.astype(np.float64), [0.75, 0.999])
-            if bright <= 4 and peak <= 64:  # only linear light goes far above its white
-                return cls(1, bool(peak > 1.5))
-            peak /= 1.25  # sharpening overshoots
-        elif (peak := colours.max()) < 2**14 and peak and not (colours % np.int32(257)).any():
-            return cls(65535)  # a dark picture that was widened from 8 bits
-        return cls(next((2**bits - 1 for bits in (8, 10, 12, 14, 16) if peak < 2**bits), int(peak)))
-
-    def display(self, colours: np.ndarray, kind: type[np.uint8 | np.uint16] = np.uint8) -> np.ndarray:
-        """As a screen takes them, over the whole range of `kind`."""
-        if self.linear:
-            return _srgb_of_halves(np.dtype(kind))[colours.clip(0, 65504).astype(np.float16).view(np.uint16)]
-        if self.white == 65535 and colours.dtype.kind == "u" and colours.itemsize == 2:
-            return (colours >> 8 if kind is np.uint8 else colours).astype(kind)
-        values = np.nan_to_num(colours.astype(np.result_type(colours, np.float32)), copy=False).clip(0, self.white)
-        return (values * (np.iinfo(kind).max / self.white) + 0.5).astype(kind)
-
-
-@cache
-def _srgb_of_halves(kind: np.dtype, knee: float = 0.8) -> np.ndarray:
-    """The sRGB code of every half-float light level. Highlights are rolled off from the knee, not clipped."""
-    light = np.zeros(2**16)
-    light[:0x7C00] = np.arange(0x7C00, dtype=np.uint16).view(np.float16)  # the rest are negative or not finite
-    over = np.log1p(np.maximum(light - knee, 0) / (1 - knee))  # so that each further stop keeps some detail
-    light = np.minimum(light, knee) + (1 - knee) * over / (over + 1)
-    signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-    return (signal * np.iinfo(kind).max + 0.5).astype(kind)
-
-
-def array_of(image: "Image", alpha: bool = False) -> np.ndarray:
-    """Pillow's own array holds indices or inks in some modes. This is RGB or RGBA, or grey if deeper than 8 bits."""
-    if image.mode[0] in "IF":
-        return np.asarray(image)
-    mode = "RGBA" if alpha and image.has_transparency_data else "RGB"
-    image = image.convert("LA") if image.mode == "La" else image
-    return np.asarray(image if image.mode == mode else image.convert(mode))
-
-
-class ArrayPixels(Pixels):
-    """A Pillow image, or an RGB, RGBA or grey array: uint8, uint16, or floats from 0 to 1.
-
-    Give each frame of a shot the `levels` of the one before, so that a dark one is not taken to have fewer bits.
-    """
-
-    def __init__(self, picture: Picture, levels: Levels | None = None) -> None:
-        from_pillow = hasattr(picture, "getbands")
-        array = array_of(picture) if from_pillow else np.asarray(picture)  # type: ignore[arg-type]
-        channels = array.shape[2] if array.ndim == 3 else 1
-        if array.ndim not in (2, 3) or channels not in (1, 3, 4) or not array.size:
-            raise RefusedError(f"a picture is height x width, grey or RGB, not of shape {array.shape}")
-        check_photo_size(size_of(array))
-        self.levels = levels
-        if array.dtype != np.uint8:
-            array, channels = (array[..., :3], 3) if channels == 4 else (array, channels)
-            if from_pillow or (array.dtype.kind == "u" and array.itemsize == 2):
-                self.levels = max(Levels.guess(array), levels or Levels(1))
-                array = self.levels.display(array)
-            elif array.dtype.kind != "f":
-                raise RefusedError(f"a picture is uint8, uint16 or floating-point, not {array.dtype}")
-            elif not -0.5 <= array.min() <= array.max() <= 1.5:
-                raise RefusedError("a floating-point picture must have values from 0 to 1")
-            else:
-                array = Levels(1).display(array)
-        array = np.ascontiguousarray(array)
-        expand = {1: cv2.COLOR_GRAY2RGB, 4: cv2.COLOR_RGBA2RGB}
-        self._rgb = cv2.cvtColor(array, expand[channels]) if channels in expand else array
+    def __init__(self, planes: list[np.ndarray], matrix: int) -> None:
+        self.planes, self.matrix = planes, matrix
 
     @property
-    def rgb(self) -> np.ndarray:
-        return self._rgb
+    def luma(self) -> np.ndarray:
+        return self.planes[0]
 
     @cached_property
-    def luma(self) -> np.ndarray:
-        return cv2.cvtColor(self._rgb, cv2.COLOR_RGB2GRAY)
+    def rgb(self) -> np.ndarray:
+        return self.small_rgb(self.size)
+
+    @property
+    def yuv(self) -> "YuvPixels":
+        return self
+
+    @property
+    def nbytes(self) -> int:
+        return sum(plane.nbytes for plane in self.planes)
+
+    @property
+    def chroma_shift(self) -> int:
+        """The bits by which a position is shifted to give that in the chroma planes."""
+        return int(self.planes[1].shape != self.luma.shape)
 
     def small_rgb(self, size: Size) -> np.ndarray:
-        return resize(self._rgb, size)
+        yuv = cv2.merge([self.small_luma(size), *(resize(plane, size) for plane in self.planes[1:])])
+        return cv2.transform(yuv, yuv_to_rgb(self.matrix))
 
-    def crop(self, box: Box) -> Pixels:
-        return ArrayPixels(self._rgb[box.slices])
+    def _cropped(self, box: Box) -> "YuvPixels":
+        shift = self.chroma_shift
+        chroma = Box(box.x >> shift, box.y >> shift, (box.width + shift) >> shift, (box.height + shift) >> shift)
+        return YuvPixels([self.luma[box.slices], *(plane[chroma.slices] for plane in self.planes[1:])], self.matrix)

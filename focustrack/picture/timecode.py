@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Real
 
 from focustrack.common.errors import RefusedError
 
@@ -80,7 +81,7 @@ def position_in_seconds(position: str | float, first: Timecode, first_time: floa
     the first frame is counted from it instead.
     """
     if not isinstance(position, str):
-        if not 0 <= position < math.inf:
+        if not (isinstance(position, Real) and 0 <= position < math.inf):
             raise RefusedError(f"a position cannot be {position} seconds")
         return float(position)
     if (seconds := plain_seconds(position)) is not None:
@@ -98,7 +99,7 @@ def parse_rate(rate: str | float) -> Fraction:
     """Read `25`, `24000/1001` or `23.976`. The usual roundings of NTSC rates give the exact rate."""
     try:
         value = Fraction(rate)
-    except (ValueError, ZeroDivisionError, OverflowError):
+    except (ValueError, TypeError, ZeroDivisionError, OverflowError):
         value = Fraction(0)
     if not Fraction(1, 1000) <= value <= 1000:
         raise RefusedError(f"{rate!r} is not a frame rate from 0.001 to 1000")

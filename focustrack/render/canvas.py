@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from focustrack.media.reading.video_pixels import YuvPixels, yuv_to_rgb
-from focustrack.picture.pixels import Box, resize, size_of
+from focustrack.picture.colour import rgb_to_yuv
+from focustrack.picture.geometry import Box, resize, size_of
+from focustrack.picture.pixels import YuvPixels
 
 Rgb = tuple[int, int, int]
 BLACK: Rgb = (0, 0, 0)
@@ -16,7 +17,8 @@ WHITE: Rgb = (255, 255, 255)
 class Canvas:
     def __init__(self, pixels: YuvPixels) -> None:
         self.planes, self._matrix = [plane.copy() for plane in pixels.planes], pixels.matrix
-        self._from_rgb = cv2.invert(np.vstack([yuv_to_rgb(pixels.matrix), [0, 0, 0, 1]]))[1][:3]
+        self._from_rgb = rgb_to_yuv(pixels.matrix)
+        self._shifts = 0, pixels.chroma_shift, pixels.chroma_shift  # a shift of one bit halves the coordinates
         self.stroke = max(1, round(min(pixels.size) / 400))
 
     def pixels(self) -> YuvPixels:
@@ -44,8 +46,7 @@ class Canvas:
             cv2.addWeighted(plane, 1 - opacity, resize(layer, size_of(plane)), opacity, 0, plane)
 
     def lines(self, paths: Sequence[np.ndarray], colour: Rgb, closed: bool, weight: int = 1) -> None:
-        # A shift of one bit halves the coordinates, which suits the chroma planes.
-        for plane, level, shift in zip(self.planes, self._levels(colour), (0, 1, 1), strict=True):
+        for plane, level, shift in zip(self.planes, self._levels(colour), self._shifts, strict=True):
             thickness = max(1, self.stroke * weight >> shift)
             cv2.polylines(plane, paths, closed, (level,), thickness, cv2.LINE_8, shift)
 
@@ -59,7 +60,7 @@ class Canvas:
         margin = height // 3
         x = max(0, min(x, self.planes[0].shape[1] - width - 2 * margin))
         corner = x + width + 2 * margin, y + height + 2 * margin
-        for plane, level, shift in zip(self.planes, self._levels(colour), (0, 1, 1), strict=True):
+        for plane, level, shift in zip(self.planes, self._levels(colour), self._shifts, strict=True):
             cv2.rectangle(plane, (x, y), corner, (level,), cv2.FILLED, cv2.LINE_8, shift)
         origin = x + margin, y + height + margin
         cv2.putText(self.planes[0], text, origin, cv2.FONT_HERSHEY_SIMPLEX, scale, (16,), 1, cv2.LINE_AA)

@@ -5,16 +5,21 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import resize, size_of
+from focustrack.common.errors import check_range
+from focustrack.picture.geometry import resize, size_of
 
 
 @dataclass(frozen=True)
-class Matte:
+class Shaping:
     """Applied in this order: grow (negative shrinks), feather, invert. Lengths are source pixels."""
 
     grow: int = 0
     feather: float = 0.0
     invert: bool = False
+
+    def __post_init__(self) -> None:
+        check_range("grow", self.grow, -500, 500)
+        check_range("feather", self.feather, 0, 500)
 
     def alpha(self, mask: np.ndarray, black: int = 0, white: int = 255) -> np.ndarray:
         """Uint8, from `black` to `white`."""

@@ -1,52 +1,19 @@
-"""What happened to the focus: it was lost (`soft`), or it moved to another subject (`rack`)."""
-
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Literal
+"""Misses: runs of soft frames that are long enough to matter, and that the lens is to blame for."""
 
 import numpy as np
+
+from focustrack.analysis.events.timeline import Event, Span, Timeline, is_mostly_within
 
 SHORTEST_MISS = 0.2  # seconds; less passes as motion blur
 LONGEST_GAP = 0.13  # a miss is not split by so few better frames
 FADE_SHARE = 0.35
-Span = tuple[float, float]  # seconds
 
 
-@dataclass(frozen=True)
-class Event:
-    kind: Literal["soft", "rack"]
-    first_frame: int
-    last_frame: int
-    start: float  # seconds
-    end: float  # when the last frame ends
-    blur: float | None = None  # the worst, for `soft`
-
-
-@dataclass(frozen=True, eq=False)
-class Timeline:
-    """One entry a frame. `blur` is NaN for a blank frame, and infinite where no edge is left to measure."""
-
-    frame: np.ndarray
-    start: np.ndarray
-    end: np.ndarray
-    shot: np.ndarray
-    blur: np.ndarray
-    contrast: np.ndarray
-
-    def shots(self) -> list[range]:
-        bounds = [0, *(np.flatnonzero(np.diff(self.shot)) + 1).tolist(), len(self.shot)]
-        return [range(first, stop) for first, stop in pairwise(bounds)]
-
-
-def is_mostly_within(start: float, end: float, spans: list[Span]) -> bool:
-    return sum(max(0.0, min(end, stop) - max(start, begin)) for begin, stop in spans) > 0.5 * (end - start)
-
-
-def soft_events(timeline: Timeline, soft_above: float, excused: list[Span]) -> list[Event]:
+def soft_events(timeline: Timeline, excused: list[Span]) -> list[Event]:
     """In the `excused` spans, such as pulls and dissolves, nothing need be sharp."""
     events = []
     for shot in timeline.shots():
-        for first, last in _soft_runs(timeline, shot, soft_above):
+        for first, last in _soft_runs(timeline, shot):
             start, end = float(timeline.start[first]), float(timeline.end[last])
             brief = end - start < SHORTEST_MISS - 1e-6
             if brief or is_mostly_within(start, end, excused) or _fades(timeline, first, last):
@@ -58,8 +25,8 @@ def soft_events(timeline: Timeline, soft_above: float, excused: list[Span]) -> l
     return events
 
 
-def _soft_runs(timeline: Timeline, shot: range, soft_above: float) -> list[tuple[int, int]]:
-    soft = np.flatnonzero(timeline.blur[shot.start : shot.stop] > soft_above) + shot.start
+def _soft_runs(timeline: Timeline, shot: range) -> list[tuple[int, int]]:
+    soft = np.flatnonzero(timeline.soft[shot.start : shot.stop]) + shot.start
     gaps = (np.diff(soft) > 1) & (timeline.start[soft[1:]] - timeline.end[soft[:-1]] > LONGEST_GAP)
     runs = np.split(soft, np.flatnonzero(gaps) + 1)
     return [(int(run[0]), int(run[-1])) for run in runs if len(run) and len(run) > 0.6 * (run[-1] - run[0])]

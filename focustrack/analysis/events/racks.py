@@ -1,14 +1,17 @@
 """Focus pulls: the mask leaves one place and takes another, and sharpness moves with it."""
 
+import copy
 from collections import deque
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from focustrack.analysis.events.misses import Event
-from focustrack.picture.focus import Focus, Frame, State
-from focustrack.picture.pixels import resize
+from focustrack.analysis.events.timeline import Event
+from focustrack.measure.sharpness import fine_detail
+from focustrack.picture.focus import Focus, State
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import resize
 
 GRID = (48, 27)
 WINDOW_SECONDS = 5.0  # a slower change is not seen as one pull
@@ -30,10 +33,11 @@ class _Glimpse:
 
 
 def _glimpse(frame: Frame, focus: Focus) -> _Glimpse:
-    luma = frame.pixels.working_luma
-    layout = resize(luma, GRID).astype(np.float32)
-    detail = resize(cv2.convertScaleAbs(cv2.Laplacian(luma, cv2.CV_16S), alpha=2), GRID)
-    mask = cv2.resize(focus.mask.view(np.uint8), GRID, interpolation=cv2.INTER_NEAREST_EXACT) > 0
+    pixels = frame.pixels.crop(focus.picture)
+    layout, detail = resize(pixels.working_luma, GRID).astype(np.float32), resize(fine_detail(pixels), GRID)
+    mask = np.zeros(GRID[::-1], bool)
+    if focus.outlined is not None:
+        mask = cv2.resize(focus.outlined.view(np.uint8), GRID, interpolation=cv2.INTER_NEAREST_EXACT) > 0
     subject = focus.regions[0].id if focus.state is State.SHALLOW and focus.regions else None
     spread = layout.std() + 2
     sharpness = detail / spread + np.float32(0.03)
@@ -65,7 +69,7 @@ def _is_pull(before: _Glimpse, after: _Glimpse) -> bool:
 
 class RackFinder:
     def __init__(self) -> None:
-        self.racks: list[Event] = []
+        self._racks: list[Event] = []
         self._recent: deque[_Glimpse] = deque(maxlen=1500)
         self._settled: deque[_Glimpse] = deque()  # steady moments, one a step
         self._last_step: _Glimpse | None = None
@@ -74,7 +78,7 @@ class RackFinder:
 
     def add(self, frame: Frame, focus: Focus) -> None:
         if focus.shot != self._shot:
-            self.finish_shot()
+            self._finish_shot()
             self._shot = focus.shot
         now = _glimpse(frame, focus)
         self._recent.append(now)
@@ -88,6 +92,13 @@ class RackFinder:
         if not self._last_step or now.start >= self._last_step.start + STEP_SECONDS:
             self._step(now)
 
+    def racks(self) -> list[Event]:
+        """As they stand if the clip ends here."""
+        ended = copy.copy(self)
+        ended._racks, ended._recent, ended._settled = self._racks.copy(), self._recent.copy(), self._settled.copy()
+        ended._finish_shot()
+        return ended._racks
+
     def _step(self, now: _Glimpse) -> None:
         earlier, self._last_step = self._last_step, now
         if earlier and now.subject is not None and earlier.subject is not None and _overlap(earlier, now) > 0.5:
@@ -100,7 +111,7 @@ class RackFinder:
         contrasts = [glimpse.contrast for glimpse in self._recent if glimpse.start >= then.start]
         return max(contrasts) > 1.4 * min(contrasts)
 
-    def finish_shot(self) -> None:
+    def _finish_shot(self) -> None:
         if self._recent and not self._pull:
             self._step(self._recent[-1])
         if self._pull:
@@ -119,7 +130,7 @@ class RackFinder:
         progress = (balance - balance[lowest]) / (balance[lowest:].max() - balance[lowest] + 1e-6)
         last = lowest + int((progress[lowest:] >= 0.9).argmax())
         first = min(last, int(np.flatnonzero(progress[: last + 1] <= 0.1)[-1]) + 1)
-        self.racks.append(Event("rack", span[first].index, span[last].index, span[first].start, span[last].end))
+        self._racks.append(Event("rack", span[first].index, span[last].index, span[first].start, span[last].end))
         self._recent = deque(span[last:], maxlen=self._recent.maxlen)
         self._settled = deque([after if after.index >= span[last].index else span[last]])
         self._pull = None

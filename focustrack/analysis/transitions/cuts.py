@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from focustrack.analysis.flow import Motion
-from focustrack.picture.pixels import resize
+from focustrack.picture.geometry import resize
+from focustrack.picture.motion import Motion
 
 MOST_PACE_ACROSS_A_GAP = 0.13  # more would hide a cut behind a flash
 

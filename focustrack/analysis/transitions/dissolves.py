@@ -12,9 +12,9 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from focustrack.analysis.flow import Motion, pixel_grid, sample
 from focustrack.analysis.transitions.sketch import FAINT, GRID, Sketch
-from focustrack.picture.pixels import size_of
+from focustrack.picture.geometry import size_of
+from focustrack.picture.motion import Motion, pixel_grid, sample
 
 STEP_SECONDS = 0.075
 LAGS = (3, 4, 5, 6, 8, 10, 12, 14, 16, 19, 22, 26, 30, 35, 42)  # the steps back at which a change may have begun

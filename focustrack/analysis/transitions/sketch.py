@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from focustrack.picture.pixels import Pixels, resize
+from focustrack.picture.geometry import resize
+from focustrack.picture.pixels import Pixels
 
 GRID = (56, 32)
 FAINT = 1.0  # the contrast under which shapes drown in noise; an ordinary picture has 5 to 20

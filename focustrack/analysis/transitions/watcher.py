@@ -6,16 +6,14 @@
 - A dissolve or a wipe starts one once the new picture has mostly replaced the old.
 """
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
-from focustrack.analysis.flow import Motion
 from focustrack.analysis.transitions.cuts import CutDetector
 from focustrack.analysis.transitions.dissolves import History
 from focustrack.analysis.transitions.flashes import has_leapt, is_relit, is_washed_out, is_whiter
 from focustrack.analysis.transitions.sketch import FAINT, Sketch
 from focustrack.measure.extent import is_featureless
-from focustrack.picture.focus import Focus
+from focustrack.picture.motion import Motion
 from focustrack.picture.pixels import Pixels
 
 FLASH_SECONDS = 0.26  # from the last good frame; light that lasts longer is the scene's own
@@ -33,18 +31,11 @@ class Verdict(Enum):
     NEW_SHOT = auto()
 
 
-@dataclass(frozen=True, eq=False)
-class FocusInTransition(Focus):
-    """Of a frame in a flash, dissolve or wipe, which says nothing about the lens."""
-
-    since: float  # the seconds before this frame that are now known to be part of it
-
-
 class ShotWatcher:
     """Call `begin` with the first frame of every shot, and `judge` with each later one. Both are without bars."""
 
     def __init__(self) -> None:
-        self.in_transition_for: float | None = None  # `FocusInTransition.since` of the last frame judged
+        self.in_transition_for: float | None = None  # of the last frame judged; see `Focus`
         self._mixed_for = 0.0  # how much longer the old shot may show through
 
     def begin(self, pixels: Pixels) -> None:

@@ -8,7 +8,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from focustrack.common.errors import StoppedError, reason
-from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob, Result, Settings
+from focustrack.common.settings import Settings
+from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob, Result
 from focustrack.jobs.batch.footage import Footage, Found
 from focustrack.jobs.batch.ledger import Ledger
 from focustrack.jobs.batch.matching import enter, is_unchanged

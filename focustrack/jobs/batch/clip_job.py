@@ -8,13 +8,17 @@ from typing import Any
 
 import cv2
 
-from focustrack.analysis.tracker import Tracker
+from focustrack.analysis.events.finder import EventFinder
+from focustrack.analysis.events.timeline import soft_seconds
 from focustrack.common.errors import FocustrackError, RefusedError, reason
+from focustrack.common.settings import Settings
 from focustrack.jobs.batch.fingerprint import Fingerprint
-from focustrack.jobs.run import process_clip
+from focustrack.jobs.run import run_clip
 from focustrack.media.location import locate
-from focustrack.outputs.report.findings import Findings
-from focustrack.outputs.writer import Outputs
+from focustrack.media.video import Video
+from focustrack.outputs.base import Context
+from focustrack.outputs.report.stills import StillPicker
+from focustrack.outputs.writer import Writer
 
 PRODUCTS = {"report": "report.html", "edl": "markers.edl", "otio": "markers.otio", "mask": "mask.mp4"}
 Result = dict[str, Any]
@@ -22,17 +26,6 @@ Result = dict[str, Any]
 
 def product_names(masks: bool) -> dict[str, str]:
     return {kind: name for kind, name in PRODUCTS.items() if masks or kind != "mask"}
-
-
-@dataclass(frozen=True)
-class Settings:
-    method: str
-    warm_start: bool = True
-    soft_above: float | None = None
-    device: str = "cpu"
-
-    def tracker(self) -> Tracker:
-        return Tracker(self.method, warm_start=self.warm_start, device=self.device, soft_above=self.soft_above)
 
 
 @dataclass(frozen=True)
@@ -64,30 +57,30 @@ class ClipJob:
         if not Fingerprint.of(self.files).same_content(self.fingerprint):
             raise RefusedError(f"{self.file} has changed since the batch began")
         self.workshop.mkdir(parents=True, exist_ok=True)
-        kinds = {"edl": "markers", "otio": "markers"}
-        wanted = product_names(self.masks)
-        outputs = Outputs([(kinds.get(kind, kind), self.workshop / name) for kind, name in wanted.items()])
-        outcome = process_clip(location, self.settings.tracker(), outputs, overwrite=True, decode_threads=1)
-        assert outcome.findings
-        return {"file": self.file, "error": outcome.findings.damage or None, **_digest(outcome.findings)}
+        place = {kind: self.workshop / name for kind, name in product_names(self.masks).items()}
+        names = {"report": place["report"], "markers": [place["edl"], place["otio"]], "mask": place.get("mask")}
+        with Video(location, sound=False, threads=1) as video:
+            writer = Writer(video, overwrite=True, **names)  # type: ignore[arg-type]
+            damage = run_clip(video, writer, self.settings).damage
+        return {"file": self.file, "error": str(damage) if damage else None, **_digest(writer.context)}
 
 
-def _digest(findings: Findings) -> Result:
-    events = [
-        {
-            "kind": event.kind,
-            "first_frame": event.first_frame,
-            "last_frame": event.last_frame,
-            "timecode": str(findings.clip.timecode_at(event.start)),
-        }
-        for event in findings.events
-    ]
-    poster = findings.thumbnails[len(findings.thumbnails) // 2].thumbnail
+def _digest(context: Context) -> Result:
+    finder = context.shared(EventFinder)
+    events, timeline = finder.events(), finder.timeline
     return {
-        "events": events,
-        "frames": len(findings.timeline.frame),
-        "seconds": round(findings.seconds, 3),
-        "soft_seconds": round(findings.soft_seconds, 3),
-        "blur": findings.usual_blur and round(findings.usual_blur, 2),
-        "poster": base64.b64encode(poster).decode(),
+        "events": [
+            {
+                "kind": event.kind,
+                "first_frame": event.first_frame,
+                "last_frame": event.last_frame,
+                "timecode": str(context.clip.timing.timecode_at(event.start)),
+            }
+            for event in events
+        ],
+        "frames": len(timeline.frame),
+        "seconds": round(timeline.seconds, 3),
+        "soft_seconds": round(soft_seconds(events), 3),
+        "blur": timeline.usual_blur and round(timeline.usual_blur, 2),
+        "poster": base64.b64encode(context.shared(StillPicker).poster).decode(),
     }

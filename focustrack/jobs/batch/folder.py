@@ -9,10 +9,12 @@ from pathlib import Path
 
 import filelock
 
+from focustrack.analysis.tracker import Tracker
 from focustrack.common.errors import RefusedError, reason
+from focustrack.common.settings import Settings
 from focustrack.common.threads import usable_cores
 from focustrack.jobs.batch.card_run import CardRun, Checked, Runner
-from focustrack.jobs.batch.clip_job import ClipJob, Settings
+from focustrack.jobs.batch.clip_job import ClipJob
 from focustrack.jobs.batch.cluster import open_cluster
 from focustrack.jobs.batch.footage import survey
 from focustrack.jobs.batch.ledger import LEDGER, SUMMARY, Ledger
@@ -25,22 +27,23 @@ LOCK = ".focustrack-lock"
 
 
 def check_folder(
-    folder: Path,
-    out: Path,
-    settings: Settings,
-    stop: threading.Event,
+    folder: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    settings: Settings | None = None,
+    stop: threading.Event | None = None,
     *,
     masks: bool = False,
     overwrite: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    timeout: float,
+    timeout: float = 20,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Checked:
-    """Setting `stop` ends it early, with an index and a summary of what is done and what is not."""
+    """What `focustrack batch` does. Setting `stop` ends it early, with a true index and summary."""
+    folder, out, settings, stop = Path(folder), Path(out), settings or Settings(), stop or threading.Event()
     if not folder.is_dir():
         raise RefusedError(f"{folder} is not a folder")
-    settings.tracker()  # a bad setting is refused here, not once for each clip
+    Tracker(settings)  # a bad setting is refused here, not once for each clip
     folder, out = folder.resolve(), out.resolve()
     _check_out(folder, out, overwrite)
     footage = survey(folder, out / REPORTS if folder.is_relative_to(out) else out, stop)

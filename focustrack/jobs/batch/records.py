@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob, Result, Settings, product_names
+from focustrack.common.settings import Settings
+from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob, Result, product_names
 from focustrack.jobs.batch.fingerprint import Fingerprint
 
 REPORTS = "reports"
@@ -38,15 +39,21 @@ class Record:
 
     def answers(self, settings: Settings, masks: bool) -> bool:
         """Whether it was made with these settings, and has all the files that are asked for."""
-        same = {"version": RECORD_VERSION, **dataclasses.asdict(settings)}.items() <= self.made_from.items()
+        then = {name: value for name, value in self.made_from.items() if name not in ("size", "modified")}
+        same = then == {"version": RECORD_VERSION, **_stored(settings)}
         return same and self.names.issuperset(product_names(masks).values())
+
+
+def _stored(settings: Settings) -> dict[str, Any]:
+    """A record has `steady` only where it is off, which no command can ask for."""
+    return {name: value for name, value in dataclasses.asdict(settings).items() if (name, value) != ("steady", True)}
 
 
 def publish(job: ClipJob, result: Result, source: dict[str, Any], folder: Path, keep_earlier: bool) -> Record:
     """Move a finished job's files into `folder`. Earlier ones can stay, as in `report.earlier-1.html`."""
     made_from = {"version": RECORD_VERSION, "size": job.fingerprint.size, "modified": job.fingerprint.modified}
     stored = {
-        "made_from": made_from | dataclasses.asdict(job.settings),
+        "made_from": made_from | _stored(job.settings),
         "source": source | {"digest": job.fingerprint.digest},
         "result": result,
     }

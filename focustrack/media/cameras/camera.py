@@ -3,19 +3,26 @@
 import dataclasses
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from importlib import import_module
+from numbers import Integral
 
 import av
+import numpy as np
 
-from focustrack.common.errors import RefusedError
+from focustrack.common.errors import DamagedInputError, RefusedError
 from focustrack.media.cameras.capture import POLLED, SILENCE_SECONDS, CameraLocation
 from focustrack.media.cameras.modes import USUAL_RATE, USUAL_SIZE, Mode, choose_mode
 from focustrack.media.cameras.system import CameraSystem
 from focustrack.media.reading.source import VideoSource
-from focustrack.picture.pixels import Size
+from focustrack.media.video import Video
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Size
+from focustrack.picture.timecode import parse_rate
 
 SYSTEM_NAME = {"darwin": "macos", "win32": "windows"}.get(sys.platform, "linux")
 
@@ -25,13 +32,13 @@ def _system() -> CameraSystem:
 
 
 @dataclass(frozen=True)
-class Camera:
+class CameraInfo:
     index: int
     name: str
     device: str
     twins: frozenset[str] = frozenset()  # the other devices of the same name
 
-    def again(self) -> "Camera":
+    def again(self) -> "CameraInfo":
         """The same camera as it is plugged in now, which may be at another index and device."""
         alike = [camera for camera in list_cameras() if camera.name == self.name and camera.device not in self.twins]
         if not alike:
@@ -49,7 +56,8 @@ class Camera:
                     return self._open(None)
             raise RefusedError(f"{error}; {_advice(str(error))}") from None
         if offered:  # AVFoundation does not report the rate that it was set to
-            source.clip = dataclasses.replace(source.clip, rate=offered.rate.limit_denominator(1001))
+            timing = dataclasses.replace(source.clip.timing, rate=offered.rate.limit_denominator(1001))
+            source.clip = dataclasses.replace(source.clip, timing=timing)
         return source
 
     def _open(self, mode: Mode | None) -> VideoSource:
@@ -61,6 +69,25 @@ class Camera:
         return VideoSource(location, low_delay=True, timeout=SILENCE_SECONDS)
 
 
+class Camera(Video):
+    """By index or name; the first by default. It never ends, and a slow reader gets only its newest frames."""
+
+    newest_only = True
+
+    def __init__(
+        self, name: str | int | None = None, *, size: Size | None = None, fps: float | str | None = None
+    ) -> None:
+        if size is not None and not (np.shape(size) == (2,) and all(isinstance(n, Integral) and n > 0 for n in size)):
+            raise RefusedError(f"a size is a width and a height, as in (1280, 720), not {size!r}")
+        camera = find_camera(None if name is None else str(name))
+        self._open(partial(camera.open, size, None if fps is None else parse_rate(fps)), None)
+
+    def __iter__(self) -> Iterator[Frame]:
+        yield from super().__iter__()
+        if not self.closed:
+            raise DamagedInputError(f"{self.clip.location.label} stopped sending")
+
+
 def _advice(message: str) -> str:
     busy = "close the other program that is using the camera"
     if "busy" in message:
@@ -70,13 +97,13 @@ def _advice(message: str) -> str:
     return f"{busy}, try another --size or --fps, or {_system().permission}"
 
 
-def list_cameras() -> list[Camera]:
+def list_cameras() -> list[CameraInfo]:
     try:
         devices = _system().devices()
     except av.FFmpegError:
         return []
     return [
-        Camera(index, name, device, frozenset(other.id for other in devices if other.name == name) - {device})
+        CameraInfo(index, name, device, frozenset(other.id for other in devices if other.name == name) - {device})
         for index, (device, name) in enumerate(devices)
     ]
 
@@ -85,7 +112,7 @@ def no_camera_advice() -> str:
     return f"no camera found; plug one in, or {_system().permission}"
 
 
-def find_camera(wanted: str | None) -> Camera:
+def find_camera(wanted: str | None) -> CameraInfo:
     """By index, device or a link to it, name, or a part of the name that only one camera has."""
     cameras = list_cameras()
     text = "0" if wanted is None else wanted

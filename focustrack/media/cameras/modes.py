@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from focustrack.picture.pixels import Size
+from focustrack.picture.geometry import Size
 
 USUAL_SIZE, USUAL_RATE = (1280, 720), Fraction(30)
 FLUENT_RATE = Fraction(24000, 1001)

@@ -1,6 +1,7 @@
 """Photos as upright arrays."""
 
 import io
+import os
 import warnings
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from focustrack.common.errors import RefusedError, reason
 from focustrack.media.location import RAW_ADVICE
 from focustrack.media.photos import raw, stills
 from focustrack.media.photos.stored import Stored
-from focustrack.picture.pixels import MAX_PHOTO_PIXELS, array_of, check_photo_size
+from focustrack.picture.arrays import MAX_PHOTO_PIXELS, array_of, check_photo_size
 
 # Not all that Pillow has: EPS would run Ghostscript. TGA has no signature, so it is tried last.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "HEIF", "JPEG2000", "PSD", "PPM", "QOI", "DDS", "TGA")
@@ -23,9 +24,9 @@ MAY_BE_DEEP = ("PNG", "TIFF", "PPM", "JPEG2000")
 NOT_A_PHOTO = "is not a photo in a known format, or is damaged"
 
 
-def read_photo(path: Path) -> np.ndarray:
-    """RGB, uint8. Alpha is ignored."""
-    colours = read_stored(path, marks=False).display()
+def read_photo(path: str | os.PathLike[str]) -> np.ndarray:
+    """Upright RGB, uint8. Alpha is ignored."""
+    colours = read_stored(Path(path), marks=False).display()
     return colours if colours.shape[2] == 3 else colours.repeat(3, axis=2)
 
 

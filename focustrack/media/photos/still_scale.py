@@ -12,7 +12,7 @@ import numpy as np
 from focustrack.common.errors import RefusedError
 from focustrack.media.photos.stored import Stored
 from focustrack.media.reading import samples
-from focustrack.picture.pixels import Levels
+from focustrack.picture.levels import Levels
 
 CODECS = ("tiff", "png", "dpx", "pgm", "ppm", "pam", "sgi", "jpeg2000")  # those with 16 bits and no set scale
 FULL = Levels(65535)

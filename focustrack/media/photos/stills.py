@@ -11,7 +11,7 @@ from av.container import Container, InputContainer
 from focustrack.media.photos.stored import Stored
 from focustrack.media.reading import samples
 from focustrack.media.reading.video_pixels import Orientation, VideoPixels
-from focustrack.picture.pixels import MAX_PHOTO_PIXELS, check_photo_size
+from focustrack.picture.arrays import MAX_PHOTO_PIXELS, check_photo_size
 
 
 class _Nameless(io.RawIOBase):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from focustrack.picture.pixels import Levels
+from focustrack.picture.levels import Levels
 
 
 class Stored(NamedTuple):

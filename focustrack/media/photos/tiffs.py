@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 
 from focustrack.media.photos.stored import Stored
-from focustrack.picture.pixels import check_photo_size
+from focustrack.picture.arrays import check_photo_size
 
 _SENSOR_DATA = {tifffile.PHOTOMETRIC.CFA, tifffile.PHOTOMETRIC.LINEAR_RAW}
 _RAW_TAGS = ("DNGVersion", "CFAPattern", "CFARepeatPatternDim")

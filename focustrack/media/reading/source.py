@@ -1,5 +1,6 @@
 """A file, sequence, stream or camera as upright frames with usable times."""
 
+import dataclasses
 import itertools
 import math
 from collections.abc import Iterator
@@ -7,17 +8,15 @@ from contextlib import ExitStack
 from fractions import Fraction
 from typing import Self
 
-import av
-
 from focustrack.common.errors import DamagedInputError, RefusedError
-from focustrack.media.clip import Clip
+from focustrack.media.clip import Clip, PictureFormat, Sound, Timing
 from focustrack.media.location import STREAM_TIMEOUT, Location
 from focustrack.media.reading.clock import advancing
 from focustrack.media.reading.decoding import Decoded
 from focustrack.media.reading.readers import NO_FRAME, SLACK, ContainerReader, Reader
 from focustrack.media.reading.sequence_reader import SequenceReader
 from focustrack.media.reading.video_pixels import Orientation, VideoPixels
-from focustrack.picture.focus import Frame
+from focustrack.picture.frame import Frame
 from focustrack.picture.timecode import Timecode, position_in_seconds
 
 
@@ -56,16 +55,35 @@ class VideoSource:
 
     def __iter__(self) -> Iterator[Frame]:
         """Raises DamagedInputError after the last frame if the input was damaged or cut short."""
-        time, reached_the_end = self.clip.first_time, False
+        return self._with_sound(self._frames()) if self.clip.sound.streams else self._frames()
+
+    def _with_sound(self, frames: Iterator[Frame]) -> Iterator[Frame]:
+        """One frame behind, so that the last frame also brings the sound stored after it."""
+        held, packets = next(frames), self._reader.sound
+
+        def sounding(frame: Frame) -> Frame:
+            return dataclasses.replace(frame, sound=tuple(packets.popleft() for _ in range(len(packets))))
+
+        try:
+            for frame in frames:
+                yield sounding(held)
+                held = frame
+        except DamagedInputError:
+            yield sounding(held)
+            raise
+        yield sounding(held)
+
+    def _frames(self) -> Iterator[Frame]:
+        time, reached_the_end = self.clip.timing.first_time, False
         stood_in: list[float] = []
         shown, pixels = None, None
         for index, (time, decoded) in self._timed:
             if time >= self._end - SLACK:
                 self._reader.read_sound_until(time + float(self._reader.origin))
                 break
-            length = decoded.duration or 1 / self.clip.rate
-            if length <= 1 / self.clip.rate + Fraction(1, 1000):  # rounded, or that of a field
-                length = 1 / self.clip.rate
+            length = decoded.duration or 1 / self.clip.timing.rate
+            if length <= 1 / self.clip.timing.rate + Fraction(1, 1000):  # rounded, or that of a field
+                length = 1 / self.clip.timing.rate
             if decoded.stand_in:
                 stood_in.append(time)
             if pixels is None or decoded.frame is not shown:  # a frame may be converted under one lock only
@@ -84,10 +102,6 @@ class VideoSource:
         """True for streams that come as segments of several seconds."""
         return self._reader.container.format.name in ("hls", "dash")
 
-    def take_sound(self) -> list[av.Packet]:
-        """The sound packets that were read since the last call."""
-        return [self._reader.sound.popleft() for _ in range(len(self._reader.sound))]
-
     def _problem(self, last_time: float | None, stood_in: list[float]) -> str | None:
         """What was wrong with the part that was read. `last_time` is given if that part ran to the source's end."""
         damage = self._reader.damage
@@ -100,7 +114,7 @@ class VideoSource:
         return f"is damaged at {self._where(stood_in[0])}" if stood_in else None
 
     def _where(self, time: float) -> str:
-        return f"{time:.2f} s ({self.clip.timecode_at(time)})"
+        return f"{time:.2f} s ({self.clip.timing.timecode_at(time)})"
 
     def _begin(self, start: str | float | None, end: str | float | None) -> Clip:
         reader, label = self._reader, self._location.label
@@ -125,22 +139,18 @@ class VideoSource:
         zero = first_time if wanted[0] else 0.0
         aspect = Fraction(reader.stream.sample_aspect_ratio or 1)
         remaining = min(opening + reader.length, self._end) - first_time
-        return Clip(
-            self._location,
-            pixels.size,
-            reader.rate,
-            reader.time_base,
-            1 / aspect if self._orientation.transpose else aspect,
-            pixels.tags,
-            pixels.source_tags,
-            timecode.after(first_time - opening) if wanted[0] else timecode,
-            reader.timecode is not None,
-            first_time,
-            zero,
-            zero + float(reader.origin),
-            reader.sound_streams,
-            round(remaining * reader.rate) if remaining > 0 else None,
+        timing = Timing(
+            rate=reader.rate,
+            time_base=reader.time_base,
+            timecode=timecode.after(first_time - opening) if wanted[0] else timecode,
+            has_timecode=reader.timecode is not None,
+            first_time=first_time,
+            zero=zero,
+            seconds=remaining if 0 < remaining < math.inf else None,
         )
+        picture = PictureFormat(pixels.size, 1 / aspect if self._orientation.transpose else aspect, pixels.tags)
+        sound = Sound(reader.sound_streams, zero + float(reader.origin))
+        return Clip(self._location, picture, timing, pixels.source_tags, sound)
 
     def _times(self, frames: Iterator[Decoded]) -> Iterator[tuple[float, Decoded]]:
         rate, time_base, origin = self._reader.rate, self._reader.time_base, self._reader.origin

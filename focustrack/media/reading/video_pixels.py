@@ -1,7 +1,7 @@
 """Decoded video as Pixels. The luma plane is read in place, and RGB is made only on request."""
 
 import threading
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import av
@@ -11,19 +11,16 @@ from av.video.reformatter import ColorRange, VideoReformatter
 
 from focustrack.media.reading import samples
 from focustrack.picture import hdr, matrices
-from focustrack.picture.matrices import BT601, BT709, BT2020, RED_AND_BLUE, UNSPECIFIED
-from focustrack.picture.pixels import Box, Levels, Pixels, Size, resize
+from focustrack.picture.colour import ColourTags
+from focustrack.picture.geometry import Size, resize
+from focustrack.picture.levels import Levels
+from focustrack.picture.matrices import BT601, BT709, BT2020, UNSPECIFIED
+from focustrack.picture.pixels import Pixels, YuvPixels
 
 LINEAR = 8  # the transfer's code point in ITU-T H.273
 _SWSCALE_NAMES = {BT709: "itu709", BT601: "itu601", BT2020: "bt2020"}
 _USUAL = {BT709: BT709, matrices.BT470: BT601, BT601: BT601, BT2020: BT2020}
 _per_thread = threading.local()
-
-
-class ColourTags(NamedTuple):
-    matrix: int = BT709
-    primaries: int = BT709
-    transfer: int = BT709
 
 
 class Orientation(NamedTuple):
@@ -62,37 +59,6 @@ def convert(frame: av.VideoFrame, pixel_format: str, size: Size, **colour: objec
     if frame.colorspace > UNSPECIFIED and frame.colorspace not in _USUAL:  # FFmpeg will not even resize under some
         colour |= {side: colour.get(side) or "itu709" for side in ("src_colorspace", "dst_colorspace")}
     return converter.reformat(frame, *size, pixel_format, threads=1, **colour)
-
-
-@cache
-def yuv_to_rgb(matrix: int) -> np.ndarray:
-    """The 3 x 4 affine map from video-range YUV to RGB."""
-    forward = matrices.from_rgb(*RED_AND_BLUE[matrix]) * [[219], [224], [224]]
-    inverse = np.linalg.inv(forward / 255)
-    return np.column_stack([inverse, -inverse @ [16, 128, 128]])
-
-
-class YuvPixels(Pixels):
-    """Upright 4:2:0 planes in video range."""
-
-    def __init__(self, planes: list[np.ndarray], matrix: int) -> None:
-        self.planes, self.matrix = planes, matrix
-
-    @property
-    def luma(self) -> np.ndarray:
-        return self.planes[0]
-
-    @cached_property
-    def rgb(self) -> np.ndarray:
-        return self.small_rgb(self.size)
-
-    def small_rgb(self, size: Size) -> np.ndarray:
-        yuv = cv2.merge([self.small_luma(size), *(resize(plane, size) for plane in self.planes[1:])])
-        return cv2.transform(yuv, yuv_to_rgb(self.matrix))
-
-    def crop(self, box: Box) -> "YuvPixels":
-        half = Box(box.x // 2, box.y // 2, (box.width + 1) // 2, (box.height + 1) // 2)
-        return YuvPixels([self.luma[box.slices], *(plane[half.slices] for plane in self.planes[1:])], self.matrix)
 
 
 def _is_rgb(frame: av.VideoFrame) -> bool:
@@ -146,6 +112,18 @@ class VideoPixels(YuvPixels):
             matrix = BT709
         self.tags = tags
         super().__init__(planes, matrix)
+
+    @classmethod
+    def of(cls, pixels: Pixels) -> "VideoPixels":
+        if isinstance(pixels, cls):
+            return pixels
+        return cls(av.VideoFrame.from_ndarray(pixels.rgb, "rgb24"), Orientation(), pixels.size)
+
+    @cached_property
+    def nbytes(self) -> int:
+        decoded = sum(plane.buffer_size for frame in {self._decoded, self._frame} for plane in frame.planes)
+        in_place = self.luma.ctypes.data == self._frame.planes[0].buffer_ptr
+        return decoded + (0 if in_place else super().nbytes)
 
     @property
     def stored_as_yuv(self) -> bool:

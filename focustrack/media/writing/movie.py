@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,76 +10,68 @@ import numpy as np
 from av.video.reformatter import ColorRange
 
 from focustrack.common.errors import RefusedError, reason
-from focustrack.media.clip import Clip
-from focustrack.media.reading.video_pixels import ColourTags, planes_of
+from focustrack.media.clip import PictureFormat, Sound, Timing
+from focustrack.media.reading.video_pixels import planes_of
+from focustrack.media.writing.codecs import Codec
 from focustrack.media.writing.sound import SoundTrack
-from focustrack.picture.focus import Frame
-from focustrack.picture.pixels import resize, size_of
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import resize, size_of
 
 CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 
 
-@dataclass(frozen=True)
-class Codec:
-    name: str
-    pixel_format: str
-    options: dict[str, str] = field(default_factory=dict)
-    threads: int = 0
-
-
-def h264(clip: Clip, options: dict[str, str], threads: int = 0) -> Codec:
-    """4:2:0 needs even sides. Without B-frames, variable-rate files declare their true length."""
-    odd = clip.size[0] % 2 or clip.size[1] % 2
-    return Codec("libx264", "yuv444p" if odd else "yuv420p", {**options, "bf": "0"}, threads)
-
-
-def _time_base(clip: Clip) -> Fraction:
+def _time_base(timing: Timing) -> Fraction:
     """One in which a frame at the nominal rate is a whole number of ticks."""
-    if (1 / clip.rate / clip.time_base).denominator == 1 and 10_000 <= 1 / clip.time_base <= 200_000:
-        return clip.time_base
-    return Fraction(1, clip.rate.numerator * math.ceil(20_000 / clip.rate.numerator))
+    if (1 / timing.rate / timing.time_base).denominator == 1 and 10_000 <= 1 / timing.time_base <= 200_000:
+        return timing.time_base
+    return Fraction(1, timing.rate.numerator * math.ceil(20_000 / timing.rate.numerator))
 
 
 class Movie:
-    def __init__(self, path: Path, clip: Clip, codec: Codec, tags: ColourTags, sound: bool = False) -> None:
-        self._clip, self._codec, self._tick = clip, codec, _time_base(clip)
+    """`picture` need not be that of the source."""
+
+    def __init__(
+        self, path: Path, codec: Codec, picture: PictureFormat, timing: Timing, sound: Sound | None = None
+    ) -> None:
+        self._picture, self._zero, self._tick = picture, timing.zero, _time_base(timing)
+        sound = sound or Sound()
         container = CONTAINERS[path.suffix.lower()]
         options = {"movflags": "+faststart"} if container == "mp4" else {"avoid_negative_ts": "disabled"}
         self._container = av.open(f"file:{path}", "w", container, container_options=options)
-        self._stream = stream = self._container.add_stream(codec.name, clip.rate, dict(codec.options))
+        self._stream = stream = self._container.add_stream(codec.name, timing.rate, dict(codec.options))
         assert isinstance(stream, av.VideoStream)
         self._encoder = encoder = stream.codec_context
-        encoder.width, encoder.height, encoder.pix_fmt = *clip.size, codec.pixel_format
+        encoder.width, encoder.height, encoder.pix_fmt = *picture.size, codec.pixel_format
         stream.time_base = encoder.time_base = self._tick
-        encoder.sample_aspect_ratio = clip.pixel_aspect
+        encoder.sample_aspect_ratio = picture.pixel_aspect
         encoder.thread_type, encoder.thread_count = "AUTO", codec.threads
         encoder.color_range = ColorRange.JPEG if codec.pixel_format == "gray" else ColorRange.MPEG
-        encoder.colorspace, encoder.color_primaries, encoder.color_trc = self._tags = tags
-        if clip.has_timecode and clip.timecode.base <= 255:  # the most that a timecode track can count
-            stream.metadata["timecode"] = str(clip.timecode)
-        self._aspect = self._aspect_filter() if codec.name == "ffv1" and clip.pixel_aspect != 1 else None
-        self._frame = av.VideoFrame(*clip.size, codec.pixel_format)
+        encoder.colorspace, encoder.color_primaries, encoder.color_trc = self._tags = picture.tags
+        if timing.has_timecode and timing.timecode.base <= 255:  # the most that a timecode track can count
+            stream.metadata["timecode"] = str(timing.timecode)
+        self._aspect = self._aspect_filter() if codec.name == "ffv1" and picture.pixel_aspect != 1 else None
+        self._frame = av.VideoFrame(*picture.size, codec.pixel_format)
         self._durations: dict[int, int] = {}
         self._last_tick, self._end = -1, 0.0
         try:
-            self._sound = {s.index: SoundTrack(self._container, s, clip.sound_zero) for s in clip.sound if sound}
+            self._sound = {s.index: SoundTrack(self._container, s, sound.zero) for s in sound.streams}
             self._container.start_encoding()
         except (av.FFmpegError, ValueError) as error:
             if isinstance(error, OSError):
                 raise
-            size = "x".join(map(str, clip.size))
+            size = "x".join(map(str, picture.size))
             raise RefusedError(f"{path.name} cannot hold this clip ({size}, {codec.name}): {reason(error)}") from None
 
     def _aspect_filter(self) -> av.filter.Graph:
         """FFV1 takes the pixel aspect from each frame, where only a filter can set it."""
-        graph, aspect = av.filter.Graph(), self._clip.pixel_aspect
-        width, height = self._clip.size
+        graph, aspect = av.filter.Graph(), self._picture.pixel_aspect
+        width, height = self._picture.size
         source = graph.add_buffer(width=width, height=height, format=self._encoder.format, time_base=self._tick)
         setsar = graph.add("setsar", f"sar={aspect.numerator}/{aspect.denominator}:max=65535")
         graph.link_nodes(source, setsar, graph.add("buffersink")).configure()
         return graph
 
-    def write(self, source: Frame, planes: Sequence[np.ndarray | int], sound: Sequence[av.Packet] = ()) -> None:
+    def write(self, source: Frame, planes: Sequence[np.ndarray | int]) -> None:
         """Each plane is an array, which is resized if the format needs it, or one value for all of it."""
         frame = self._frame
         frame.make_writable()  # copies only if the encoder still holds it
@@ -89,7 +80,7 @@ class Movie:
                 target[:] = resize(plane, size_of(target))
             elif self._last_tick < 0:  # the frame is reused, so a constant plane is filled once
                 target[:] = plane
-        start = source.time - self._clip.zero
+        start = source.time - self._zero
         frame.pts = self._last_tick = max(round(start / self._tick), self._last_tick + 1)
         frame.time_base = self._tick
         self._durations[frame.pts] = max(1, round(source.duration / self._tick))
@@ -100,7 +91,7 @@ class Movie:
         frame.colorspace, frame.color_primaries, frame.color_trc = self._tags
         frame.color_range = self._encoder.color_range
         self._encode(frame)
-        for packet in sound if self._sound else ():
+        for packet in source.sound if self._sound else ():
             self._sound[packet.stream.index].take(packet)
         for track in self._sound.values():
             track.write_until(self._end)

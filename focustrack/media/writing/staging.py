@@ -13,6 +13,7 @@ from focustrack.media.sequences import Sequence
 from focustrack.media.writing.places import Place
 
 PREFIX = ".focustrack-partial-"
+STANDARD_OUTPUT = Path("-")
 
 
 def file_identity(path: Path) -> tuple[int, int]:
@@ -77,7 +78,7 @@ class Staging:
         self._never_partial |= {path} if whole else set()
         return self._claim(Place(path.resolve()), path)
 
-    def sequence(self, sequence: Sequence) -> Sequence:
+    def sequence(self, sequence: Sequence) -> Path:
         """The same for numbered pictures, whose folder is made if need be. They replace a whole earlier sequence."""
         for path in sequence.existing().values():
             self.check(path)
@@ -87,8 +88,7 @@ class Staging:
         if (folder, sequence.prefix) in self._prefixes:  # whatever their padding, high numbers would clash
             raise RefusedError(f"{sequence.path(0)} is named as two outputs")
         self._prefixes.add((folder, sequence.prefix))
-        staged = self._claim(Place(folder / name, numbered=True), sequence.folder / name)
-        return Sequence(staged.parent, sequence.prefix, sequence.digits, sequence.suffix)
+        return self._claim(Place(folder / name, numbered=True), sequence.folder / name)
 
     def _claim(self, place: Place, name: Path) -> Path:
         if place in self._outputs:
@@ -108,6 +108,9 @@ class Staging:
             except OSError as error:
                 raise RefusedError(f"cannot write into {folder}: {reason(error)}") from None
         return self._workshops[folder]
+
+    def discard(self) -> None:
+        self._outputs.clear()
 
     def __enter__(self) -> Self:
         return self

@@ -5,10 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from focustrack.analysis.events.misses import Timeline
+from focustrack.analysis.events.timeline import Timeline
+from focustrack.media.writing.stills import jpeg
 from focustrack.outputs.pages import write_page
 from focustrack.outputs.report.findings import Findings
-from focustrack.render.pictures import jpeg
 
 CHART_WIDTH, CHART_HEIGHT = 1000, 200
 MOST_EVENTS, MOST_PATH_POINTS = 500, 600
@@ -19,7 +19,7 @@ def write_report(findings: Findings, path: Path) -> None:
     ceiling = float(np.ceil(3 * findings.soft_above))
 
     def x_of(time: float) -> float:
-        return round((time - float(timeline.start[0])) / findings.seconds * CHART_WIDTH, 1)
+        return round((time - float(timeline.start[0])) / timeline.seconds * CHART_WIDTH, 1)
 
     shots = timeline.shots()
     longest = sorted(findings.events, key=lambda event: (event.kind != "soft", event.start - event.end))
@@ -36,7 +36,7 @@ def write_report(findings: Findings, path: Path) -> None:
         x_of=x_of,
         ceiling=ceiling,
         curve=_blur_curve(timeline, ceiling),
-        ticks=[clip.timecode_at(time) for time in np.linspace(timeline.start[0], timeline.start[-1], 5)],
+        ticks=[clip.timing.timecode_at(time) for time in np.linspace(timeline.start[0], timeline.start[-1], 5)],
         dwell=jpeg(cv2.cvtColor(heat, cv2.COLOR_BGR2RGB), 90),
         travel=_travel(findings),
     )

@@ -3,14 +3,16 @@
 import heapq
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from focustrack.measure.edges import EDGES_MEASURED, measure_edges
-from focustrack.picture.focus import Focus, Frame, State
-from focustrack.picture.pixels import Box, fit
-from focustrack.render.pictures import jpeg
-from focustrack.render.views import TINT
+from focustrack.measure.sharpness import contrast
+from focustrack.media.writing.stills import jpeg
+from focustrack.picture.arrays import ArrayPixels
+from focustrack.picture.focus import Focus, State
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Box, fit
+from focustrack.render.canvas import WHITE, Canvas
+from focustrack.render.views import tint
 
 MOST_THUMBNAILS, MOST_MOMENTS = 48, 12
 THUMBNAIL_SIDE, CROP = 360, (480, 270)
@@ -29,20 +31,18 @@ class Still:
 
 def _still(frame: Frame, focus: Focus, crop: Box | None = None) -> Still:
     size = fit(frame.pixels.size, THUMBNAIL_SIDE)
-    rgb = frame.pixels.small_rgb(size).copy()
-    mask = cv2.resize(focus.mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
-    rgb[mask > 0] = 0.8 * rgb[mask > 0] + 0.2 * np.array(TINT)
-    cv2.drawContours(rgb, cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], -1, TINT)
+    canvas = Canvas(ArrayPixels(frame.pixels.small_rgb(size)).yuv)
+    tint(canvas, focus.small_mask(size), focus.state)
     detail = b""
     if crop:
-        cv2.rectangle(rgb, [round(value * size[0] / frame.pixels.size[0]) for value in crop], (255, 255, 255))
+        canvas.box(Box(*(round(value * size[0] / frame.size[0]) for value in crop)), WHITE)
         detail = jpeg(frame.pixels.crop(crop).rgb, 90)
-    return Still(frame.index, frame.time, focus.state, focus.blur, jpeg(rgb, 75), detail)
+    return Still(frame.index, frame.time, focus.state, focus.blur, jpeg(canvas.pixels().rgb, 75), detail)
 
 
-def _sharpest_crop(frame: Frame, picture: Box) -> Box:
+def _sharpest_crop(focus: Focus) -> Box:
     """Around the best edges: if these are soft, everything is."""
-    edges = measure_edges(frame.pixels.crop(picture), EDGES_MEASURED)
+    edges, picture = focus.edges, focus.picture
     width, height = min(CROP[0], picture.width), min(CROP[1], picture.height)
     best = np.argsort(edges.sigma)[:20]
     points = np.stack([edges.x[best], edges.y[best]], axis=1) if len(best) else np.array([[0.5, 0.5]])
@@ -72,7 +72,7 @@ class StillPicker:
                 self._candidate = None  # the frames just before a miss are part of it
             self._close_moment()
             self._since, self._soft, self._shot = frame.time, soft, focus.shot
-        fading = not soft and cv2.meanStdDev(frame.pixels.half_luma)[1][0, 0] < 14
+        fading = not soft and contrast(frame.pixels.crop(focus.picture))[1] < 14
         if (
             not fading
             and focus.blur is not None
@@ -85,11 +85,13 @@ class StillPicker:
             (frame, focus), self._candidate = self._candidate, None
             blur = focus.blur or 0.0
             if len(self._worst) < 3 * MOST_MOMENTS or blur > self._worst[0][0]:
-                heapq.heappush(
-                    self._worst, (blur, frame.index, _still(frame, focus, _sharpest_crop(frame, focus.picture)))
-                )
+                heapq.heappush(self._worst, (blur, frame.index, _still(frame, focus, _sharpest_crop(focus))))
                 if len(self._worst) > 3 * MOST_MOMENTS:
                     heapq.heappop(self._worst)
+
+    @property
+    def poster(self) -> bytes:
+        return self.thumbnails[len(self.thumbnails) // 2].thumbnail
 
     def moments(self) -> list[Still]:
         """Worst first. There are spares, as some will turn out to be pulls and fades."""

@@ -1,0 +1,52 @@
+"""The causal core: one frame after another to one reading after another, shot by shot."""
+
+import dataclasses
+
+from focustrack.analysis.reading import Reading
+from focustrack.analysis.shot import Shot
+from focustrack.analysis.transitions.watcher import ShotWatcher, Verdict
+from focustrack.common.settings import Settings
+from focustrack.measure.bars import find_picture
+from focustrack.methods.base import Segmenter
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Box
+
+
+class Observer:
+    def __init__(self, segmenter: Segmenter, settings: Settings) -> None:
+        self._segmenter, self._settings = segmenter, settings
+        self._watcher = ShotWatcher()
+        self.shot: Shot | None = None  # set to None, the next frame starts one
+        self.shot_number = -1
+
+    def observe(self, frame: Frame, elapsed: float) -> Reading:
+        reading = self._read(frame, elapsed)
+        return dataclasses.replace(reading, in_transition_for=self._watcher.in_transition_for)
+
+    def _read(self, frame: Frame, elapsed: float) -> Reading:
+        shot = self.shot
+        if not shot or frame.size != shot.size:
+            self._watcher = ShotWatcher()
+            return self._next_shot(frame, None, elapsed)
+        motion = shot.see(frame)
+        assert motion  # only a shot's first frame has none
+        verdict = self._watcher.judge(frame.pixels.crop(shot.picture), motion, elapsed)
+        if verdict is Verdict.SKIP:
+            return shot.skip(frame, motion, elapsed)
+        if verdict is Verdict.NEW_SHOT:
+            return self._next_shot(frame, shot.picture, elapsed)
+        if (picture := find_picture(frame.pixels.luma, shot.picture)) != shot.picture:
+            return self._begin(frame, picture, elapsed)  # bars that show only after a fade-in
+        if verdict is Verdict.REFRESH:
+            shot.refresh()
+        return shot.read(frame, motion, elapsed)
+
+    def _next_shot(self, frame: Frame, known: Box | None, elapsed: float) -> Reading:
+        self.shot_number += 1
+        picture = find_picture(frame.pixels.luma, known, new_shot=True)
+        self._watcher.begin(frame.pixels.crop(picture))
+        return self._begin(frame, picture, elapsed)
+
+    def _begin(self, frame: Frame, picture: Box, elapsed: float) -> Reading:
+        self.shot = Shot(self.shot_number, frame, picture, self._segmenter, self._settings)
+        return self.shot.read(frame, self.shot.see(frame), elapsed)

@@ -1,0 +1,47 @@
+"""What the causal core has found in one frame, before anything is made at full size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from focustrack.picture.edges import Edges
+from focustrack.picture.focus import State
+from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Box
+from focustrack.picture.motion import Motion
+from focustrack.picture.pixels import Pixels
+
+FAULTS = (State.SOFT, State.BLANK)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    frame: Frame
+    picture: Box
+    shot: int
+    soft_above: float
+    motion: Motion | None  # None where nothing carries over from the frame before
+    elapsed: float  # seconds that the motion spans
+    edges: Edges
+    blur: float | None
+    state: State  # settled over time
+    seen: State  # by this frame's edges and the method's latest look alone
+    score: np.ndarray | None = None  # of the size of `half_luma`; None where the edges show a fault
+    thumbnail: np.ndarray | None = None  # RGB, as of the latest look
+    looked: bool = False  # the method ran on this frame
+    iterations: float = 0.0
+    skipped: bool = False  # a flash or a dropout: unless it is blank, the last result stands
+    in_transition_for: float | None = None  # see `Focus`
+
+    @property
+    def pixels(self) -> Pixels:
+        return self.frame.pixels.crop(self.picture)
+
+    @property
+    def outcome(self) -> State:
+        """The state as its mask will show it."""
+        return State.SOFT if self.state is State.SHALLOW and is_empty(self.score) else self.state
+
+
+def is_empty(score: np.ndarray | None) -> bool:
+    return score is None or bool(score.max() <= 0.5)

@@ -1,0 +1,26 @@
+"""`--overlay`: the picture, marked up, with its sound."""
+
+from pathlib import Path
+
+from focustrack.media.writing.codecs import h264
+from focustrack.media.writing.movie import Movie
+from focustrack.outputs.base import Context, Output
+from focustrack.picture.focus import Focus
+from focustrack.picture.frame import Frame
+from focustrack.render.views import view
+
+OVERLAY_H264 = {"preset": "superfast", "crf": "20", "x264-params": "partitions=none:subme=0:weightp=0"}
+
+
+class OverlayOutput(Output):
+    def __init__(self, path: Path, context: Context) -> None:
+        super().__init__(path, context)
+        clip = context.clip
+        codec = h264(clip.picture.size, OVERLAY_H264 | ({"preset": "ultrafast"} if context.hurried else {}))
+        self._movie = Movie(path, codec, clip.picture, clip.timing, clip.sound)
+
+    def add(self, frame: Frame, focus: Focus) -> None:
+        self._movie.write(frame, view(frame, focus, self.context.look).planes)
+
+    def close(self) -> None:
+        self._movie.close()

@@ -1,0 +1,54 @@
+"""Sizes, boxes and resizing."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+Size = tuple[int, int]  # width, height
+Point = tuple[float, float]
+WORKING_SIDE = 330
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+
+def size_of(picture: np.ndarray) -> Size:
+    return picture.shape[1], picture.shape[0]
+
+
+def resize(picture: np.ndarray, size: Size) -> np.ndarray:
+    """Halve, then interpolate: close to area averaging, at a fraction of its cost."""
+    while size_of(picture) != size:
+        width, height = size_of(picture)
+        picture = cv2.resize(picture, (max(size[0], width // 2), max(size[1], height // 2)))
+    return picture
+
+
+def fit(size: Size, longest: int) -> Size:
+    """`size`, made smaller if its longer side is over `longest`."""
+    scale = min(1.0, longest / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def working_size(size: Size, side: float = WORKING_SIDE) -> Size:
+    """About `side` squared pixels in multiples of 32. Enlarging looks like blur, so it is limited."""
+    scale = min(side / (size[0] * size[1]) ** 0.5, 1.1, 4 * side / max(size))
+    return 32 * max(2, round(size[0] * scale / 32)), 32 * max(2, round(size[1] * scale / 32))
+
+
+def placed(inside: np.ndarray, box: Box, size: Size) -> np.ndarray:
+    """A map of a box, with zeros round it up to `size`."""
+    if size_of(inside) == size:
+        return inside
+    whole = np.zeros(size[::-1], inside.dtype)
+    whole[box.slices] = inside
+    return whole

@@ -1,0 +1,47 @@
+"""How the picture moved since the last frame."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from focustrack.picture.geometry import Size, resize, size_of
+
+
+@lru_cache(maxsize=8)
+def pixel_grid(size: Size) -> np.ndarray:
+    return np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
+
+
+def sample(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    return cv2.remap(values, positions, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """`flow` points from each pixel of `now` to where it was in `before`."""
+
+    before: np.ndarray
+    now: np.ndarray
+    flow: np.ndarray
+    _origins: dict[Size, np.ndarray] = field(default_factory=dict)
+
+    def carry(self, values: np.ndarray) -> np.ndarray:
+        """Move a map of the last frame onto this one. It may be any multiple or part of the view's size."""
+        size = size_of(values)
+        if size not in self._origins:
+            self._origins[size] = cv2.scaleAdd(resize(self.flow, size), size[0] / self.flow.shape[1], pixel_grid(size))
+        return sample(values, self._origins[size])
+
+    def carry_back(self, values: np.ndarray) -> np.ndarray:
+        """Move a map of this frame, of the view's size, onto the last. The flow is taken to be smooth."""
+        return sample(values, pixel_grid(size_of(values)) - self.flow)
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return self.carry(self.before)
+
+    @cached_property
+    def error(self) -> np.ndarray:
+        return cv2.absdiff(self.predicted, self.now)
