@@ -110,8 +110,8 @@ def write_video(
                 chunk.pts = written + (round(times[0] * 48000) if times else 0)
                 container.mux(audio.encode(chunk))
                 written += samples.size
-        for track in container.streams:
-            container.mux(track.encode(None))
+        for each in container.streams:
+            container.mux(each.encode(None))
     return Path(path)
 
 

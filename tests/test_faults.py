@@ -85,7 +85,8 @@ def test_unusable_outputs_and_options(clip, options, cause):
     assert Path("old.csv").read_text() == "mine"
 
 
-def test_standard_input_that_is_the_output_is_not_overwritten(clip):
+def test_standard_input_that_is_the_output_is_not_overwritten():
+    clip = write_video("clip.mkv", shallow_pictures(2))
     with open(clip) as source:
         process = spawn("run", "-", "--mask", clip, "--overwrite", stdin=source)
     assert ("is the input" in process.communicate()[1], process.returncode) == (True, 2)
