@@ -130,9 +130,15 @@ def test_a_dissolve_is_one_change_and_leaves_nothing_behind(length, pan, apertur
     assert iou(results[stop + 2].mask, follow(new[stop : stop + 3], rate)[-1].mask) > 0.9
 
 
-@pytest.mark.parametrize("length", [12, 30, 60])
-def test_a_dissolve_is_no_pull_and_no_miss(length):
-    assert events(dissolved(cat(length + 50), astronaut(length + 50), 25, 25 + length)) == []
+@pytest.mark.parametrize("length", [15, 50])
+@pytest.mark.parametrize("backdrops", [("gravel", "grass"), ("coffee", "coffee")], ids=str)
+def test_a_dissolve_is_no_pull_and_no_miss(length, backdrops):
+    subjects = Subject(photo("coffee"), 0.0, (0.28, 0.5)), Subject(photo("astronaut"), 0.0, (0.72, 0.5))
+    old, new = (
+        pictures_of(Shot(photo(name), length / 25 + 2, [subject], [(0, 0.0)]))
+        for name, subject in zip(backdrops, subjects, strict=True)
+    )
+    assert events(dissolved(old, new, 25, 25 + length)) == []
 
 
 def test_a_miss_after_a_dissolve_is_still_found():

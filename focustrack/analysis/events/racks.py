@@ -18,6 +18,7 @@ WINDOW_SECONDS = 5.0  # a slower change is not seen as one pull
 STEP_SECONDS = 0.25
 SETTLE_SECONDS = 0.6  # after the mask has moved, the lens may still be turning
 LEAST_CHANGE = 0.2  # of log sharpness, at each of the two places
+REPLACED = 0.2  # the mean squared change of a place, over the picture's variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,14 @@ def _level(glimpse: _Glimpse, where: np.ndarray) -> float:
     return float(np.log(glimpse.sharpness[where].mean()))
 
 
+def _are_replaced(before: _Glimpse, after: _Glimpse, places: list[np.ndarray]) -> bool:
+    """Whether the places hold other things while the rest stays, as in a dissolve before one backdrop."""
+    change = cv2.GaussianBlur(after.layout - before.layout, (0, 0), 1) ** 2
+    rest = ~(before.mask | after.mask)
+    least = min(change[place].mean() for place in places)
+    return bool(rest.any() and least > max(REPLACED, 6 * change[rest].mean()))
+
+
 def _is_pull(before: _Glimpse, after: _Glimpse) -> bool:
     lost, gained = before.mask & ~after.mask, after.mask & ~before.mask
     if before.subject is None or _overlap(before, after) > 0.3 or min(lost.mean(), gained.mean()) < 0.015:
@@ -64,7 +73,7 @@ def _is_pull(before: _Glimpse, after: _Glimpse) -> bool:
     if alike < (0.93 if before.subject == after.subject else 0.45):
         return False
     softened, sharpened = _level(before, lost) - _level(after, lost), _level(after, gained) - _level(before, gained)
-    return min(softened, sharpened) > LEAST_CHANGE
+    return min(softened, sharpened) > LEAST_CHANGE and not _are_replaced(before, after, [lost, gained])
 
 
 class RackFinder:
