@@ -1,15 +1,18 @@
 """The examples in the README, the docs and demos/ are run as they stand."""
 
 import re
+import runpy
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from media import shallow_pictures, shallow_scene, succeed, write_video
 from PIL import Image
+from webcam import Machine
+
+from focustrack.media.cameras import camera
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,7 +29,9 @@ COMMANDS = {line for block in blocks("sh") for line in block.splitlines() if re.
 
 
 @pytest.fixture
-def files(clip):
+def files(clip, monkeypatch):
+    monkeypatch.setattr(camera, "SYSTEM_NAME", "linux")
+    Machine(monkeypatch)
     for folder in ("photos", "truth", "dailies"):
         Path(folder).mkdir()
     picture, truth = shallow_scene()[0]
@@ -47,7 +52,7 @@ def test_commands(files, command):
 
 @pytest.mark.parametrize("program", blocks("python"), ids=range(len(blocks("python"))))
 def test_python(files, program, capsys):
-    exec(program, {})
+    exec(program, {"__name__": "__main__"})
     assert capsys.readouterr().out
 
 
@@ -56,13 +61,19 @@ def test_python(files, program, capsys):
     [
         (["follow_regions.py", "clip.mp4"], "shallow  region 1"),
         (["sharpest_frame.py", "clip.mp4", "still.png"], "with a blur of 0."),
-        (["similar_photos.py"], r"picture\n[\d.]+  chelsea before \w+ +[\d.]+  \w+ before rocket"),
+        (["similar_photos.py", "photo.jpg", "shot_0001.png"], r"picture\n0\.0\d  shot_0001.png +0\.0\d  shot_0001.png"),
+        (["mask_video.py", "clip.mp4", "m.mov", "o.mp4"], "320x180 at 25 fps, about 20 frames"),
+        (["list_events.py", "clip.mp4"], "0 events"),
+        (["opencv_loop.py", "clip.mp4", "peaking.png"], "is shallow"),
+        (["camera_meter.py", "0.1"], r"0\.\d\d s  blank"),
     ],
 )
-def test_demos(clip, arguments, expected):
-    assert re.search(
-        expected, subprocess.check_output([sys.executable, ROOT / "demos" / arguments[0], *arguments[1:]], text=True)
-    )
+def test_demos(files, arguments, expected, capsys, monkeypatch):
+    demo = ROOT / "demos" / arguments[0]
+    monkeypatch.setattr(sys, "argv", arguments)
+    runpy.run_path(demo)
+    assert re.search(expected, capsys.readouterr().out)
+    assert len(demo.read_text().splitlines()) < 30
 
 
 def test_links_lead_somewhere():

@@ -7,7 +7,7 @@ from unittest import mock
 import numpy as np
 import opentimelineio as otio
 import pytest
-from media import cat_shot, events_in, shallow_pictures, succeed, write_video
+from media import cat_shot, events_in, records, shallow_pictures, succeed, write_video
 
 from focustrack.analysis.events.timeline import Event, Timeline
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
@@ -105,3 +105,10 @@ def test_the_report_of_two_hours_stays_small():
         Path("long.html"),
     )
     assert Path("long.html").stat().st_size < Path("r.html").stat().st_size + 300_000
+
+
+def test_the_data_and_the_events_agree_on_what_is_soft(missed):
+    video = write_video("a.mp4", missed)
+    for threshold, soft in ((1.75, list(range(20, 40))), (9, [])):
+        succeed("run", video, "--data", "d.jsonl", "--soft-above", threshold, "--overwrite")
+        assert [record["frame"] for record in records("d.jsonl") if record["state"] == "soft"] == soft

@@ -133,12 +133,10 @@ class Machine:
             raise OSError(errno.EINVAL, "Invalid argument")
         return struct.pack_into(layout, buffer, offset, *entries[index])
 
-    def _open(self, url, *arguments, format=None, options=None, container_options=None, **others):
+    def _open(self, url, mode=None, format=None, options=None, container_options=None, **others):
         choose = {"v4l2": self._v4l2, "avfoundation": self._avfoundation, "dshow": self._dshow}.get(format)
         if not choose:
-            return av_open(
-                url, *arguments, format=format, options=options, container_options=container_options, **others
-            )
+            return av_open(url, mode, format=format, options=options, container_options=container_options, **others)
         asked = (options or {}) | (container_options or {})
         size = tuple(map(int, asked["video_size"].split("x"))) if "video_size" in asked else None
         camera, mode = choose(url, asked, size, Fraction(asked.get("framerate", "30000/1001")))

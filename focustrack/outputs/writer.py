@@ -60,9 +60,11 @@ class Writer:
     ) -> None:
         if not isinstance(source, Video | Clip | None):
             raise RefusedError(f'a Writer takes a Video and then names, as in mask="m.mp4", not {source!r}')
-        self._video = source if isinstance(source, Video) else None
+        video = source if isinstance(source, Video) else None
+        if video and video.closed:
+            raise RefusedError("a Writer's Video must be open")
         self._clip = source.clip if isinstance(source, Video) else source
-        self._stop = (self._video and self._video.stop) or threading.Event()
+        self._stop = (video and video.stop) or threading.Event()
         self._style = (_take(Look, keywords), _take(Shaping, keywords), hurried)
         self._rate, self.named = parse_rate(fps), _named(keywords)
         self.staging = Staging(self._clip.location.files if self._clip else (), overwrite, self._stop)
@@ -97,19 +99,14 @@ class Writer:
 
     def write(self, picture: "Frame | Picture", focus: Focus, *, bgr: bool = False) -> None:
         """Encoding goes on in other threads, so the arrays of a Frame and its Focus must be left unchanged."""
-        self._check_open()
+        if self._closed:
+            raise RefusedError("this Writer is closed")
         frame = frame_for(picture, focus, bgr)
         fanout = self._fanout or self._open(Clip.of_arrays(frame.size, self._rate))
         if frame.size != (size := self.context.clip.picture.size):
             raise RefusedError("the frame is {}x{}, but the outputs are {}x{}".format(*frame.size, *size))
         self._last = self._in_turn(frame)
         fanout.add(self._last, focus)
-
-    def _check_open(self) -> None:
-        if self._closed:
-            raise RefusedError("this Writer is closed")
-        if self._video and self._video.closed and self._video.clip.sound.streams:
-            raise RefusedError("a Writer's Video must stay open until the Writer is closed")
 
     def _in_turn(self, frame: Frame) -> Frame:
         """One that has no later number or time of its own, as a bare array has not, follows the last."""

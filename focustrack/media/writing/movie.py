@@ -92,7 +92,7 @@ class Movie:
         frame.color_range = self._encoder.color_range
         self._encode(frame)
         for packet in source.sound if self._sound else ():
-            self._sound[packet.stream.index].take(packet)
+            self._sound[packet.stream_index].take(packet)
         for track in self._sound.values():
             track.write_until(self._end)
 
