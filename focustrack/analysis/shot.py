@@ -75,13 +75,11 @@ class Shot:
             steadier = self._look(reading)
         assert steadier and self.segmentation
         deep = self._judge.is_deep(self.segmentation.deep, reading.elapsed)
-        seen = self._judge.seen or self._verdict
-        if self._is_tolerated(reading.blur) and is_empty(steadier.score):
-            deep, seen = True, self._judge.seen or State.DEEP
+        deep |= self._tolerated and is_empty(steadier.score)
         return dataclasses.replace(
             reading,
             state=State.DEEP if deep else State.SHALLOW,
-            seen=seen,
+            seen=self._judge.seen or self._verdict,
             score=steadier.score,
             thumbnail=self._thumbnail,
             looked=looked,
@@ -105,6 +103,8 @@ class Shot:
         else:
             steadier = Steadier(pixels, score)
         self._steadier = steadier if self._settings.steady else None
-        self._verdict: State = State.DEEP if found.deep > 0.5 else State.SOFT if is_empty(score) else State.SHALLOW
+        self._tolerated: bool = is_empty(score) and self._is_tolerated(reading.blur)
+        deep = found.deep > 0.5 or self._tolerated
+        self._verdict: State = State.DEEP if deep else State.SOFT if is_empty(score) else State.SHALLOW
         self._thumbnail: np.ndarray = pixels.small_rgb((width // 2, height // 2))
         return steadier
