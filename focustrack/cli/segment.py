@@ -32,7 +32,7 @@ def segment(
     """Write the focus masks of photos."""
     from focustrack.jobs.segment import PhotoJob
     from focustrack.media.photos.listing import list_photos
-    from focustrack.media.photos.own_masks import without_masks
+    from focustrack.outputs.own_masks import without_masks
     from focustrack.render.matte import Shaping
 
     found = unless_stopped(lambda: without_masks(list_photos(paths), out), context.obj)

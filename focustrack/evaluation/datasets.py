@@ -15,9 +15,9 @@ from focustrack.evaluation.metrics import flicker, score_mask
 from focustrack.evaluation.truths import truth_of_frame, truth_of_photo
 from focustrack.media.location import locate
 from focustrack.media.photos.listing import Content, identify, list_photos
-from focustrack.media.photos.own_masks import without_masks
 from focustrack.media.photos.read import read_photo
 from focustrack.media.reading.source import VideoSource
+from focustrack.outputs.own_masks import without_masks
 
 Item = TypeVar("Item")
 Scores = dict[str, float]

@@ -16,11 +16,11 @@ from focustrack.analysis.tracker import Tracker
 from focustrack.common.errors import RefusedError, StoppedError, reason
 from focustrack.common.settings import Settings
 from focustrack.common.threads import usable_cores
-from focustrack.media.photos.own_masks import SOFTWARE, check_replaceable
 from focustrack.media.photos.read import read_photo
 from focustrack.media.writing.staging import Staging, new_folder
 from focustrack.media.writing.stills import png
 from focustrack.outputs.data import DataWriter, figures
+from focustrack.outputs.own_masks import SOFTWARE, check_replaceable
 from focustrack.outputs.writer import reserve
 from focustrack.picture.arrays import ArrayPixels
 from focustrack.picture.geometry import fit

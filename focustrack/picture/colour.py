@@ -8,8 +8,6 @@ import numpy as np
 
 from focustrack.picture.matrices import BT709, RED_AND_BLUE, from_rgb
 
-SHEET_GREY = (40, 42, 46)  # the ground of a sheet of stages, by which one is known again
-
 
 class ColourTags(NamedTuple):
     matrix: int = BT709

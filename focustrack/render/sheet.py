@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
-from focustrack.picture.colour import SHEET_GREY
 from focustrack.picture.geometry import Size, fit, resize, size_of
+
+SHEET_GREY = (40, 42, 46)  # the ground of a sheet of stages, by which one is known again
 
 
 def _tile(title: str, picture: np.ndarray, size: Size) -> np.ndarray:

@@ -12,7 +12,7 @@ from PIL import Image
 from focustrack.common.errors import RefusedError
 from focustrack.media.photos.listing import Found
 from focustrack.media.photos.read import read_photo
-from focustrack.picture.colour import SHEET_GREY
+from focustrack.render.sheet import SHEET_GREY
 
 SOFTWARE = "focustrack"
 SHEET_ENDING = ".stages.png"
