@@ -14,7 +14,7 @@ from focustrack.common.errors import RefusedError
 from focustrack.evaluation.metrics import flicker, score_mask
 from focustrack.evaluation.truths import truth_of_frame, truth_of_photo
 from focustrack.media.location import locate
-from focustrack.media.photos.listing import Content, identify, list_photos
+from focustrack.media.photos.listing import count_photos, list_photos
 from focustrack.media.photos.read import read_photo
 from focustrack.media.reading.source import VideoSource
 from focustrack.outputs.own_masks import without_masks
@@ -45,7 +45,7 @@ class Stopwatch:
 def is_photo(path: Path) -> bool:
     """Whether a file is scored as a photo, not as a video."""
     try:
-        return path.is_file() and identify(path) is Content.PHOTO
+        return path.is_file() and count_photos(path) == 1
     except RefusedError:
         return False
 

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -14,12 +15,11 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from focustrack.common.errors import RefusedError, reason
+from focustrack.media.formats import is_raw
 from focustrack.media.sequences import Sequence
 
 MAX_VIDEO_PIXELS = 8192 * 6224  # above every 8K format, open gate included
 STREAM_TIMEOUT = 10.0
-RAW_SUFFIXES = {".r3d", ".braw", ".ari", ".arx", ".crm", ".nev", ".cine", ".mlv", ".dng"}
-RAW_SUFFIXES |= {".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
 RAW_ADVICE = "is camera RAW, which cannot be decoded; export ProRes, DNxHR or TIFF from the maker's software"
 _URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+]+)://(.*)", re.DOTALL)
 # FFmpeg would draw these text formats as pictures.
@@ -84,8 +84,6 @@ def locate(source: str | os.PathLike[str], fps: Fraction | None = None) -> Locat
 
         return locate_stream(match[1].lower(), match[2])
     path = Path(name)
-    if path.suffix.lower() in RAW_SUFFIXES:
-        raise RefusedError(f"{name} {RAW_ADVICE}")
     options = {"protocol_whitelist": "file", **rate}
     if not os.path.lexists(path) and (sequence := Sequence.parse(path)):
         return _locate_sequence(name, sequence, options)
@@ -96,7 +94,16 @@ def locate(source: str | os.PathLike[str], fps: Fraction | None = None) -> Locat
             raise RefusedError(f"{name} is empty")
     except OSError as error:
         raise RefusedError(f"{name}: {reason(error)}") from None
+    _refuse_raw(name, path)
     return Location(name, path.stem, f"file:{name}", options={**options, "pattern_type": "none"}, files=(path,))
+
+
+def _refuse_raw(name: str, path: Path) -> None:
+    with suppress(OSError):  # opening it as a video will say what is wrong
+        if path.is_file():  # what is read from a pipe is gone
+            with path.open("rb", buffering=0) as file:  # /dev/stdin may share its position with standard input
+                if is_raw(file, path.suffix):
+                    raise RefusedError(f"{name} {RAW_ADVICE}")
 
 
 def _locate_sequence(name: str, sequence: Sequence, options: dict[str, str]) -> Location:
@@ -104,6 +111,7 @@ def _locate_sequence(name: str, sequence: Sequence, options: dict[str, str]) -> 
     if not files:
         raise RefusedError(f"{name}: no such file, and no numbered pictures of that name")
     first, last = min(files), max(files)
+    _refuse_raw(name, files[first])
     if len(files) <= last - first:
         gap = next(number for number in range(first, last) if number not in files)
         raise RefusedError(f"{name}: the sequence has a gap at {sequence.path(gap).name}")

@@ -9,8 +9,9 @@ from focustrack.common.errors import RefusedError, reason
 from focustrack.common.threads import check_stop
 from focustrack.jobs.batch.fingerprint import Fingerprint
 from focustrack.jobs.batch.workers import map_locally
-from focustrack.media.content import Content, content_by_head, content_by_opening
+from focustrack.media.content import content_by_head, content_by_opening
 from focustrack.media.folders import files_under
+from focustrack.media.formats import Content
 from focustrack.media.location import RAW_ADVICE
 from focustrack.sources.numbering import find_sequences, is_footage
 

@@ -1,85 +1,54 @@
 """Which files are photos, by their content. Any other that holds pictures is named, with the reason."""
 
-import mimetypes
-import re
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from pathlib import Path
-from typing import BinaryIO
-
-from av.stream import Disposition
-from PIL import Image
 
 from focustrack.common.errors import RefusedError, reason
+from focustrack.media.content import content_by_head, content_by_opening
 from focustrack.media.folders import files_under
+from focustrack.media.formats import TIFF, Content, format_of, head_of
 from focustrack.media.location import RAW_ADVICE
-from focustrack.media.photos import raw, stills
+from focustrack.media.photos import stills
 from focustrack.media.photos.read import NOT_A_PHOTO, open_image
 
-UNREAD_FORMATS = {
-    "JPEG XL": rb"\xff\x0a|\0\0\0\x0cJXL ",
-    "JPEG XR": rb"II\xbc",
-    "Cineon": rb"\x80\x2a\x5f\xd7|\xd7\x5f\x2a\x80",
-    "a GIMP file": rb"gimp xcf",
-    "a large Photoshop file": rb"8BPS\0\x02",
-    "DICOM": rb".{128}DICM",
-    "FITS": rb"SIMPLE  =",
-    "PostScript": rb"%!PS|\xc5\xd0\xd3\xc6",
-    "a PDF with pictures": rb"%PDF.*?/Subtype\s*/Image",
-    "SVG": rb"\s*(<\?xml[^>]*>\s*)?(<![^>]*>\s*)*<svg",
-}
-SEARCHED_BYTES = 2**20
+SEARCHED_BYTES = 2**20  # for a PDF's pictures
 # The further pictures of these are previews, gain maps, depth maps or layers.
 ONE_PICTURE = ("MPO", "PSD")
+PROBLEMS = {
+    Content.RAW: RAW_ADVICE,
+    Content.VIDEO: "is a video; `focustrack run` and `focustrack batch` take videos",
+    Content.STILL: NOT_A_PHOTO,
+}
 
 
-class Content(Enum):
-    NO_PICTURE = auto()
-    PHOTO = auto()
-    SEVERAL = auto()  # an animation, or pages
-
-
-def identify(path: Path) -> Content:
-    """Raises RefusedError for a file that holds pictures, or seems meant to, and cannot be read as a photo."""
+def count_photos(path: Path) -> int:
+    """0, 1, or 2 for an animation or pages. Raises RefusedError for pictures that cannot be read as a photo."""
     try:
-        with path.open("rb") as file:
-            content = _content(file, path.suffix)
+        outcome = _count_or_problem(path)
     except OSError as error:
         raise RefusedError(f"{path}: {reason(error)}") from None
     except Exception:  # reading it will say what is wrong
-        return Content.PHOTO
-    if isinstance(content, str):
-        raise RefusedError(f"{path} {content}")
-    return content
+        return 1
+    if isinstance(outcome, str):
+        raise RefusedError(f"{path} {outcome}")
+    return outcome
 
 
-def _content(file: BinaryIO, suffix: str) -> Content | str:
-    if raw.is_raw(file, suffix):
-        return RAW_ADVICE
-    if image := open_image(file):
-        several = image.format not in ONE_PICTURE and getattr(image, "is_animated", False)
-        return Content.SEVERAL if several else Content.PHOTO
-    if raw.is_tiff(file):
-        return Content.PHOTO
-    head = raw.head_of(file, SEARCHED_BYTES)
-    for name, signature in UNREAD_FORMATS.items():
-        if re.match(signature, head, re.DOTALL):
-            return f"is {name}, which cannot be decoded; export it as TIFF, PNG or JPEG"
-    with stills.probed(file) as container:
-        if container:
-            videos = [s for s in container.streams.video if Disposition.attached_pic not in Disposition(s.disposition)]
-            if stills.is_still(container) and b"\0" in head:  # text can begin as a PPM does
-                return Content.PHOTO
-            if videos and not stills.is_still(container):
-                return "is a video; `focustrack run` and `focustrack batch` take videos"
-            if container.streams.audio:
-                return Content.NO_PICTURE
-    return NOT_A_PHOTO if _named_as_picture(suffix.lower()) or head[4:8] == b"ftyp" else Content.NO_PICTURE
-
-
-def _named_as_picture(suffix: str) -> bool:
-    kind = mimetypes.guess_type(f"file{suffix}")[0] or Image.MIME.get(Image.registered_extensions().get(suffix, ""), "")
-    return kind.startswith(("image/", "video/")) or suffix in (".exr", ".dpx")
+def _count_or_problem(path: Path) -> int | str:
+    content = content_by_head(path)
+    with path.open("rb") as file:
+        if content is not Content.RAW and (image := open_image(file)):
+            return 2 if image.format not in ONE_PICTURE and getattr(image, "is_animated", False) else 1
+        known = format_of(head_of(file, SEARCHED_BYTES))
+        if known.undecodable:
+            return f"is {known.undecodable}, which cannot be decoded; export it as TIFF, PNG or JPEG"
+        if content in (None, Content.VIDEO):  # a video's name may hide a still, or sound alone
+            content = content_by_opening(path)
+        if content is Content.STILL:
+            with stills.probed(file) as container:
+                if known is TIFF or (container and stills.is_still(container)):
+                    return 1
+    return PROBLEMS.get(content, 0)
 
 
 @dataclass
@@ -114,10 +83,10 @@ def list_photos(paths: list[str], leave_out: Path | None = None) -> Found:
 
 
 def _add(found: Found, name: str) -> None:
-    content = Content.PHOTO if name in found.named and Path(name).is_fifo() else identify(Path(name))
-    if content is not Content.NO_PICTURE:
+    count = 1 if name in found.named and Path(name).is_fifo() else count_photos(Path(name))
+    if count:
         found.photos.append(name)
     elif name in found.named:
         raise RefusedError(f"{name} {NOT_A_PHOTO}")
-    if content is Content.SEVERAL:
+    if count > 1:
         found.notes.append(f"{name} holds several pictures; only the first is used")

@@ -12,8 +12,9 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageOps
 
 from focustrack.common.errors import RefusedError, reason
+from focustrack.media.formats import TIFF, format_of, head_of, is_raw
 from focustrack.media.location import RAW_ADVICE
-from focustrack.media.photos import raw, stills
+from focustrack.media.photos import stills
 from focustrack.media.photos.stored import Stored
 from focustrack.picture.arrays import MAX_PHOTO_PIXELS, array_of, check_photo_size
 
@@ -35,8 +36,8 @@ def read_stored(path: Path, marks: bool = True) -> Stored:
     try:
         with path.open("rb") as opened:
             file = opened if opened.seekable() else io.BytesIO(opened.read())
-            is_raw = raw.is_raw(file, path.suffix)
-            if not is_raw and (stored := _read(file, marks)):
+            raw = is_raw(file, path.suffix)
+            if not raw and (stored := _read(file, marks)):
                 return stored
     except Image.DecompressionBombError:
         raise RefusedError(f"{path} is over the limit of {MAX_PHOTO_PIXELS // 10**6} megapixels") from None
@@ -44,7 +45,7 @@ def read_stored(path: Path, marks: bool = True) -> Stored:
         raise
     except Exception as error:  # on a damaged file, the decoders raise errors of every kind
         raise RefusedError(f"{path}: {reason(error)}") from None
-    raise RefusedError(f"{path} {RAW_ADVICE if is_raw else NOT_A_PHOTO}")
+    raise RefusedError(f"{path} {RAW_ADVICE if raw else NOT_A_PHOTO}")
 
 
 @cache
@@ -63,7 +64,7 @@ def open_image(file: BinaryIO) -> Image.Image | None:
 
 
 def _read(file: BinaryIO, marks: bool) -> Stored | None:
-    if raw.is_tiff(file):
+    if format_of(head_of(file)) is TIFF:
         from focustrack.media.photos.tiffs import read_wide  # its library is slow to load
 
         if wide := read_wide(file):

@@ -13,8 +13,12 @@ from focustrack.media.location import MAX_VIDEO_PIXELS, RAW_ADVICE
 from focustrack.media.reading.decoding import Decoded
 
 
+def videos_without_cover_art(container: InputContainer) -> list[VideoStream]:
+    return [s for s in container.streams.video if Disposition.attached_pic not in Disposition(s.disposition)]
+
+
 def choose_stream(container: InputContainer, label: str) -> VideoStream:
-    videos = [s for s in container.streams.video if Disposition.attached_pic not in Disposition(s.disposition)]
+    videos = videos_without_cover_art(container)
     if not videos:
         content = "is audio only" if container.streams.audio else "holds no video"
         raise RefusedError(f"{label} {content}: there is no picture to look at")
