@@ -160,6 +160,13 @@ def test_a_fade_through_black_is_one_change_unless_the_same_shot_returns(half, b
     assert changes(follow(mixed(cat(count), cat(count), *gains))) == []
 
 
+def test_a_dissolve_into_letterboxed_film_is_one_change_and_so_is_one_out_of_it():
+    boxed = np.pad(np.array(astronaut(45))[:, 24:-24], [(0, 0), (24, 24), (0, 0), (0, 0)])
+    for old, new in ((cat(45), boxed), (boxed, cat(45))):
+        (change,) = changes(follow(dissolved(old, new, 10, 30)))
+        assert 10 < change <= 31
+
+
 def test_a_wipe_is_one_change():
     edges = (ramp(40, 10, 30) * SIZE[0]).astype(int)
     wipe = [np.hstack([b[:, :x], a[:, x:]]) for a, b, x in zip(cat(40), astronaut(40), edges, strict=True)]

@@ -36,6 +36,7 @@ class Observer:
         if verdict is Verdict.NEW_SHOT:
             return self._next_shot(frame, shot.picture, elapsed)
         if (picture := find_picture(frame.pixels.luma, shot.picture)) != shot.picture:
+            self._watcher.reframe(frame.pixels.crop(picture), shot.picture, picture)
             return self._begin(frame, picture, elapsed)  # bars that show only after a fade-in
         if verdict is Verdict.REFRESH:
             shot.refresh()

@@ -6,14 +6,14 @@ arc and keeps its energy. A pull or a change of exposure is straight, but its en
 """
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import cv2
 import numpy as np
 
 from focustrack.analysis.transitions.sketch import FAINT, GRID, Sketch
-from focustrack.picture.geometry import size_of
+from focustrack.picture.geometry import Box, size_of
 from focustrack.picture.motion import Motion, pixel_grid, sample
 
 STEP_SECONDS = 0.075
@@ -40,6 +40,7 @@ class History:
     def __init__(self, first: Sketch) -> None:
         self._time, self._flow = 0.0, np.zeros_like(pixel_grid(GRID))
         self._steps = deque([_Step(0.0, first, pixel_grid(GRID))])  # newest first
+        self._unbroken = 1  # how many of them a dissolve may span
 
     def add(self, sketch: Sketch, motion: Motion, elapsed: float) -> float | None:
         """If one shot has now given way to another, the seconds since it was half way there."""
@@ -51,10 +52,18 @@ class History:
         in_cells = cv2.multiply(self._flow, (GRID[0] / width, GRID[1] / height, 0, 0))  # type: ignore[call-overload]
         self._steps.appendleft(_Step(self._time, sketch, pixel_grid(GRID) + in_cells))
         self._flow.fill(0)
+        self._unbroken += 1
         while self._steps[-1].time < self._time - LONGEST_SECONDS:
             self._steps.pop()
         middle = self._middle_of_change()
         return None if middle is None else self._time - self._steps[middle].time
+
+    def interrupt(self) -> None:
+        """The picture has jumped, so no dissolve begins before this."""
+        self._unbroken = 0
+
+    def reframe(self, old: Box, new: Box) -> None:
+        self._steps = deque(replace(step, sketch=step.sketch.reframed(old, new)) for step in self._steps)
 
     def has_faded(self, last: Sketch) -> bool:
         """Whether `last` is a fainter copy of an earlier picture, or has sunk to black.
@@ -73,7 +82,7 @@ class History:
 
     def _middle_of_change(self) -> int | None:
         """The tests run from the cheapest to the dearest, and most frames end at the first."""
-        now, oldest = self._steps[0].sketch, len(self._steps) - 1
+        now, oldest = self._steps[0].sketch, min(len(self._steps), self._unbroken) - 1
         lags = sorted({min(lag, oldest) for lag in LAGS}) if oldest >= LAGS[0] else []
         if not len(starts := np.array([lag for lag in lags if _could_be_ends(self._steps[lag].sketch, now)])):
             return None

@@ -13,6 +13,7 @@ from focustrack.analysis.transitions.dissolves import History
 from focustrack.analysis.transitions.flashes import has_leapt, is_relit, is_washed_out, is_whiter
 from focustrack.analysis.transitions.sketch import FAINT, Sketch
 from focustrack.measure.extent import is_featureless
+from focustrack.picture.geometry import Box
 from focustrack.picture.motion import Motion
 from focustrack.picture.pixels import Pixels
 
@@ -39,20 +40,27 @@ class ShotWatcher:
         self._mixed_for = 0.0  # how much longer the old shot may show through
 
     def begin(self, pixels: Pixels) -> None:
-        self._good = Sketch(pixels)
+        self._good = Sketch(pixels.half_luma)
         self._cuts, self._history = CutDetector(), History(self._good)
         self._skipped = self._faint_for = 0.0
         self._faded_out = False
 
+    def reframe(self, pixels: Pixels, old: Box, new: Box) -> None:
+        """The bars have changed, as they do in fades and dissolves. `pixels` is the last frame, within the new ones."""
+        self._good = Sketch(pixels.half_luma)
+        self._history.reframe(old, new)
+
     def judge(self, pixels: Pixels, motion: Motion, elapsed: float) -> Verdict:
         """`motion` is from the last frame that was not skipped, and `elapsed` from the last frame of all."""
-        now, gap = Sketch(pixels), self._skipped + elapsed
+        now, gap = Sketch(pixels.half_luma), self._skipped + elapsed
         verdict = self._judge_jump(pixels, now, self._cuts.is_cut(motion, gap / elapsed), gap)
         if verdict is Verdict.SKIP:
             self._skipped, self.in_transition_for = gap, 0.0
             return verdict
         self.in_transition_for = None
         self._cuts.accept(gap)
+        if verdict is Verdict.REFRESH:
+            self._history.interrupt()
         if verdict is Verdict.NEW_SHOT and self._good.contrast >= FAINT and not self._faded_out:
             self._mixed_for = 0.0
         elif self._faint_for or min(now.contrast, self._good.contrast) < FAINT:
