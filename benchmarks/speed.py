@@ -83,7 +83,7 @@ class Sections:
         report("1080p default outputs", 600, run(clip), transcoding=peer(clip, *TRANSCODE))
 
     def sizes(self) -> None:
-        for height, frames in ((360, 600), (2160, 240)):
+        for height, frames in ((360, 600), (2160, 240), (4320, 48)):
             clip = self._clip(height, frames)
             report(f"{height}p mask", frames, run(clip, "--mask", "m.mp4"), decoding=peer(clip))
         for frames in (300, 3000):
