@@ -19,14 +19,15 @@ every_method = pytest.mark.parametrize("method", list(Method))
 
 
 @pytest.mark.parametrize(
-    ("method", "least"), [("guided", 0.94), ("ensemble", 0.8), ("graphcut", 0.8), ("density", 0.7)]
+    ("method", "in_colour", "in_grey"),
+    [("guided", 0.945, 0.92), ("ensemble", 0.945, 0.895), ("graphcut", 0.985, 0.875), ("density", 0.96, 0.8)],
 )
-def test_the_subject_is_found_in_colour_and_in_grey(method, least):
+def test_the_subject_is_found_in_colour_and_in_grey(method, in_colour, in_grey):
     picture, truth = shallow_scene(size=(640, 360))[0]
     focus = focustrack.segment(picture, method)
     assert focus.state == "shallow"
-    assert iou(focus.mask, truth) > least
-    assert iou(focustrack.segment(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), method).mask, truth) > least - 0.1
+    assert iou(focus.mask, truth) > in_colour
+    assert iou(focustrack.segment(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), method).mask, truth) > in_grey
 
 
 @every_method

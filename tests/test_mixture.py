@@ -44,7 +44,7 @@ def test_warm_start_is_short_and_a_changed_frame_starts_cold():
     (_, cold), (warm_support, warm), (moved_support, moved) = (ensemble.classify(f.reshape(30, 10, 2)) for f in frames)
     assert warm <= 2 < min(cold, moved) / 2
     for support in (warm_support, moved_support):
-        assert np.mean(support.argmax(axis=2).ravel() == np.repeat([BACKGROUND, UNCERTAIN, SHARP], 100)) > 0.97
+        assert np.mean(support.argmax(axis=2).ravel() == np.repeat([BACKGROUND, UNCERTAIN, SHARP], 100)) > 0.985
 
 
 def test_fusion_follows_the_thesis():
