@@ -48,7 +48,8 @@ class SubjectLock:
         return LockReading(region.id if region else None, box, blur, frame.time - self._sharp_at >= WARN_AFTER_SECONDS)
 
     def _blur_in(self, box: Box, frame: Frame, focus: Focus) -> float | None:
-        if self._region is not None:  # the middle only, as a neighbour may be sharp within the corners
+        # The middle only, where a neighbour may be sharp within the corners. A lone spot needs all its few edges.
+        if self._region is not None or (focus.state is State.SHALLOW and focus.mask[box.slices].any()):
             box = Box(box.x + box.width // 6, box.y + box.height // 6, -(-2 * box.width // 3), -(-2 * box.height // 3))
         # A soft place has few of the frame's strongest edges, so the tracker's survey is carried on to the rest.
         return survey(frame.pixels.crop(focus.picture)).edges(however_wide=True).within(box, focus.picture).blur
