@@ -44,12 +44,10 @@ def _continues(later: Reading, earlier: Reading) -> bool:
 
 
 def _oldest_is_due(held: deque[Reading]) -> bool:
-    if sum(reading.frame.pixels.nbytes for reading in held) > MOST_HELD_BYTES:
-        return True
     age = sum(reading.elapsed for reading in held) - held[0].elapsed
-    if age < HELD_SECONDS:
-        return False
-    return age >= MOST_HELD_SECONDS or any(reading.seen is reading.outcome for reading in held)
+    if age >= MOST_HELD_SECONDS or (age >= HELD_SECONDS and any(r.seen is r.outcome for r in held)):
+        return True
+    return sum(reading.frame.pixels.nbytes for reading in held) > MOST_HELD_BYTES
 
 
 def _backdate(held: deque[Reading], changed: Reading) -> None:

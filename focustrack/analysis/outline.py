@@ -6,6 +6,7 @@ whole maps, the large picture is cut into tiles. Most lie clearly in or out and 
 those that the outline crosses get the filter.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -57,11 +58,11 @@ class _Tiling:
         height, width = self._large
         return per_tile.repeat(TILE, axis=1)[:, :width].take(np.arange(height) // TILE, axis=0)
 
-    def enlarged(self, small: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    def enlarged(self, maps: Iterable[np.ndarray], rows: np.ndarray, columns: np.ndarray) -> list[np.ndarray]:
         """Bilinear enlargement is a matrix product on each side of the window."""
         corners = self._down.window_starts[rows], self._across.window_starts[columns]
-        right = np.ascontiguousarray(self._across.weights[columns].transpose(0, 2, 1))
-        return self._down.weights[rows] @ sliding_window_view(small, self._window)[corners] @ right
+        left, right = self._down.weights[rows], np.ascontiguousarray(self._across.weights[columns].transpose(0, 2, 1))
+        return [left @ sliding_window_view(small, self._window)[corners] @ right for small in maps]
 
     def take(self, large: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return sliding_window_view(large, self._tile)[self._down.starts[rows], self._across.starts[columns]]
@@ -90,7 +91,7 @@ def draw_mask(pixels: Pixels, score: np.ndarray) -> np.ndarray:
     solid = least > CLEARLY_IN
     mask = tiling.filled(solid)
     rows, columns = np.nonzero((most > CLEARLY_OUT) & ~solid)
-    slopes, levels = (tiling.enlarged(values, rows, columns) for values in _linear_fit(pixels, score))
+    slopes, levels = tiling.enlarged(_linear_fit(pixels, score), rows, columns)
     slopes *= tiling.take(pixels.luma, rows, columns)
     tiling.put(mask, rows, columns, slopes > levels)
     return mask

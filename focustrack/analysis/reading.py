@@ -1,6 +1,7 @@
 """What the causal core has found in one frame, before anything is made at full size."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Reading:
     def pixels(self) -> Pixels:
         return self.frame.pixels.crop(self.picture)
 
-    @property
+    @cached_property
     def outcome(self) -> State:
         """The state as its mask will show it."""
         return State.SOFT if self.state is State.SHALLOW and is_empty(self.score) else self.state

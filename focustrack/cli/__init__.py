@@ -1,5 +1,6 @@
 """The `focustrack` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import os
 import sys
 import threading
@@ -64,6 +65,7 @@ def run_command() -> int:
 
 def main() -> None:
     status = run_command()
+    gc.freeze()  # so that the exit does not walk them all
     try:
         sys.stdout.flush()
     except OSError:

@@ -35,7 +35,8 @@ def run_clip(
     outcome, began = Outcome(), time.monotonic()
     try:
         with writer:
-            for frame, focus in track(video, settings):
+            frames = iter(video)  # decoding starts while the method loads
+            for frame, focus in track(frames, settings):
                 writer.write(frame, focus)
                 outcome.states[focus.state] += 1
                 outcome.shots = focus.shot + 1

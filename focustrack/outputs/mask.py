@@ -29,7 +29,11 @@ class MaskOutput(PictureOutput):
     def planes(self, frame: Frame, focus: Focus) -> list[np.ndarray | int]:
         match self.path.suffix.lower():
             case ".mp4":
-                return [self.context.shaping.alpha(focus.mask, 16, 235), 128, 128]
+                return [
+                    self.context.shaping.alpha(focus.mask, 16, 235, self.movie.luma() if self.movie else None),
+                    128,
+                    128,
+                ]
             case ".mov":
                 return [ten_bit(self.still(frame, focus), 64, 940), 512, 512]
         return [self.still(frame, focus)]

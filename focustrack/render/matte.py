@@ -21,14 +21,14 @@ class Shaping:
         check_range("grow", self.grow, -500, 500)
         check_range("feather", self.feather, 0, 500)
 
-    def alpha(self, mask: np.ndarray, black: int = 0, white: int = 255) -> np.ndarray:
-        """Uint8, from `black` to `white`."""
+    def alpha(self, mask: np.ndarray, black: int = 0, white: int = 255, out: np.ndarray | None = None) -> np.ndarray:
+        """Uint8, from `black` to `white`. It is drawn straight into `out` where that can be done."""
         if self.grow:
             away = (~mask if self.grow > 0 else mask).view(np.uint8)
             near = cv2.distanceTransform(away, cv2.DIST_L2, cv2.DIST_MASK_5) <= abs(self.grow)
             mask = near if self.grow > 0 else ~near
         kind = cv2.THRESH_BINARY_INV if self.invert else cv2.THRESH_BINARY
-        alpha = cv2.threshold(mask.view(np.uint8), 0, white - black, kind)[1]
+        alpha = cv2.threshold(mask.view(np.uint8), 0, white - black, kind, out)[1]
         alpha += black
         if self.feather:
             step = max(1, int(self.feather / 8))  # a wide blur loses nothing on a smaller picture

@@ -71,10 +71,15 @@ class Movie:
         graph.link_nodes(source, setsar, graph.add("buffersink")).configure()
         return graph
 
+    def luma(self) -> np.ndarray:
+        """The encoder's own first plane. Drawing into it, and giving it to `write`, spares a copy."""
+        self._frame.make_writable()  # copies only if the encoder still holds it
+        return planes_of(self._frame)[0]
+
     def write(self, source: Frame, planes: Sequence[np.ndarray | int]) -> None:
         """Each plane is an array, which is resized if the format needs it, or one value for all of it."""
         frame = self._frame
-        frame.make_writable()  # copies only if the encoder still holds it
+        frame.make_writable()
         for target, plane in zip(planes_of(frame), planes, strict=True):
             if not isinstance(plane, int):
                 target[:] = resize(plane, size_of(target))
