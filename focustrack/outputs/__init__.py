@@ -14,7 +14,9 @@ class Kind:
 
 KINDS = {
     "mask": Kind("mask:MaskOutput", "The matte", (".mp4", ".mkv", ".mov", ".png"), "mask.mp4"),
-    "overlay": Kind("overlay:OverlayOutput", "The picture, marked up", (".mp4", ".mkv", ".mov"), "overlay.mp4", True),
+    "overlay": Kind(
+        "overlay:OverlayOutput", "The picture, marked up", (".mp4", ".mkv", ".mov"), "overlay.mp4", sound=True
+    ),
     "cutout": Kind("cutout:CutoutOutput", "The picture with alpha", (".mov", ".png")),
     "data": Kind("data:DataOutput", "Figures for each frame", (".jsonl", ".csv", "-"), "focus.jsonl"),
     "report": Kind("report.output:ReportOutput", "A focus report", (".html",)),
