@@ -41,6 +41,7 @@ class History:
         self._time, self._flow = 0.0, np.zeros_like(pixel_grid(GRID))
         self._steps = deque([_Step(0.0, first, pixel_grid(GRID))])  # newest first
         self._unbroken = 1  # how many of them a dissolve may span
+        self._products = _products(self._shapes())  # of every two steps' shapes
 
     def add(self, sketch: Sketch, motion: Motion, elapsed: float) -> float | None:
         """If one shot has now given way to another, the seconds since it was half way there."""
@@ -55,7 +56,11 @@ class History:
         self._unbroken += 1
         while self._steps[-1].time < self._time - LONGEST_SECONDS:
             self._steps.pop()
-        middle = self._middle_of_change()
+        shapes = self._shapes()
+        older, self._products = self._products, np.empty((len(shapes), len(shapes)), np.float32)
+        self._products[1:, 1:] = older[: len(shapes) - 1, : len(shapes) - 1]
+        self._products[0] = self._products[:, 0] = _products(shapes, [0])[0]
+        middle = self._middle_of_change(shapes)
         return None if middle is None else self._time - self._steps[middle].time
 
     def interrupt(self) -> None:
@@ -64,6 +69,10 @@ class History:
 
     def reframe(self, old: Box, new: Box) -> None:
         self._steps = deque(replace(step, sketch=step.sketch.reframed(old, new)) for step in self._steps)
+        self._products = _products(self._shapes())
+
+    def _shapes(self) -> np.ndarray:
+        return np.array([step.sketch.shapes.ravel() for step in self._steps])
 
     def has_faded(self, last: Sketch) -> bool:
         """Whether `last` is a fainter copy of an earlier picture, or has sunk to black.
@@ -80,21 +89,22 @@ class History:
     def has_seen(self, sketch: Sketch) -> bool:
         return any(step.sketch.likeness(sketch) > ALIKE for step in self._steps)
 
-    def _middle_of_change(self) -> int | None:
+    def _middle_of_change(self, shapes: np.ndarray) -> int | None:
         """The tests run from the cheapest to the dearest, and most frames end at the first."""
         now, oldest = self._steps[0].sketch, min(len(self._steps), self._unbroken) - 1
         lags = sorted({min(lag, oldest) for lag in LAGS}) if oldest >= LAGS[0] else []
-        if not len(starts := np.array([lag for lag in lags if _could_be_ends(self._steps[lag].sketch, now)])):
+        starts = np.array([lag for lag in lags if _could_be_ends(self._steps[lag].sketch, now, self._products[0, lag])])
+        if not len(starts):
             return None
-        shapes = np.array([step.sketch.shapes.ravel() for step in islice(self._steps, starts[-1] + 1)])
-        mixes = _Mixes(shapes, starts)
+        mixes = _Mixes(self._products.diagonal(), self._products[[0, *starts]], starts)
         near = mixes.stray < MOST_STRAY_UNALIGNED
         for index in np.flatnonzero(mixes.passes_middle & (mixes.likeness < UNRELATED) & near)[:1]:
             if _wipe_stray(shapes[starts[index]], shapes[mixes.is_mixed[index]], shapes[0]) < MOST_WIPE_STRAY:
                 return int(mixes.middle[index])
         if not len(starts := starts[near & (mixes.dip < MOST_DIP + LEEWAY)]):
             return None
-        mixes = _Mixes(self._aligned(starts[-1] + 1), starts)
+        aligned = self._aligned(starts[-1] + 1)
+        mixes = _Mixes(np.einsum("ij,ij->i", aligned, aligned), _products(aligned, [0, *starts]), starts)
         found = mixes.passes_middle & (mixes.likeness < UNRELATED) & (mixes.stray < MOST_STRAY) & (mixes.dip < MOST_DIP)
         return int(mixes.middle[found][0]) if found.any() else None
 
@@ -107,9 +117,15 @@ class History:
         return np.array(rows)
 
 
-def _could_be_ends(first: Sketch, second: Sketch) -> bool:
+def _products(shapes: np.ndarray, rows: list[int] | slice = slice(None)) -> np.ndarray:
+    """Of some rows with all. Not by `@`, which at this size wakes threads of BLAS that then spin."""
+    return np.einsum("ij,kj->ik", shapes[rows], shapes)
+
+
+def _could_be_ends(first: Sketch, second: Sketch, product: float) -> bool:
     weaker, stronger = sorted((first.contrast, second.contrast))
-    return max(FAINT, stronger / MOST_CONTRAST_RATIO) < weaker and first.likeness(second) < UNRELATED + LEEWAY
+    unrelated = product < (UNRELATED + LEEWAY) * weaker * stronger * first.shapes.size
+    return max(FAINT, stronger / MOST_CONTRAST_RATIO) < weaker and bool(unrelated)
 
 
 class _Mixes:
@@ -119,12 +135,13 @@ class _Mixes:
     dissolve and 1 in a pan. `stray` is the mean squared distance from the line, over its squared length.
     """
 
-    def __init__(self, shapes: np.ndarray, starts: np.ndarray) -> None:
-        energy, shared = np.einsum("ij,ij->i", shapes, shapes) + 1, shapes @ shapes[0]
+    def __init__(self, squares: np.ndarray, products: np.ndarray, starts: np.ndarray) -> None:
+        """Every row's product with itself, and with row 0 and each start."""
+        energy, shared = squares + 1, products[0]
         to_now = energy + energy[0] - 2 * shared
         length = to_now[starts, None]
-        old_share = (shapes[starts] @ shapes.T - shared - shared[starts, None] + energy[0]) / length
-        between = np.arange(len(shapes)) < starts[:, None]
+        old_share = (products[1:] - shared - shared[starts, None] + energy[0]) / length
+        between = np.arange(len(energy)) < starts[:, None]
         unevenness = np.where(between, np.abs(old_share - 0.5), 1)
         self.middle, self.is_mixed = unevenness.argmin(axis=1), unevenness < 0.3
         self.passes_middle = unevenness.min(axis=1) < 0.11  # a jump does not
