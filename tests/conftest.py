@@ -4,6 +4,9 @@ import pytest
 from hypothesis import settings
 from media import shallow_pictures, write_video
 
+from focustrack import FocustrackError
+from focustrack.measure.trunk import find_trunk
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -22,6 +25,16 @@ def stored_clip(tmp_path_factory):
 def clip(stored_clip, tmp_path):
     """Twenty frames of a sharp subject before a blurred backdrop, as clip.mp4 in the current folder."""
     return shutil.copy(stored_clip, tmp_path / "clip.mp4")
+
+
+@pytest.fixture(scope="session")
+def trunk():
+    try:
+        return find_trunk()
+    except FocustrackError as error:
+        if not str(error).startswith("cannot download"):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

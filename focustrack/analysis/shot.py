@@ -70,7 +70,7 @@ class Shot:
         looked = True
         if steadier and reading.motion and self.segmentation:
             steadier.advance(pixels, reading.motion, reading.elapsed)
-            looked = steadier.needs_a_look(self.segmentation.reuse_for)
+            looked = steadier.needs_a_look(self.segmentation.reuse_for, self.segmentation.rest_for)
         if looked:
             steadier = self._look(reading)
         assert steadier and self.segmentation

@@ -6,6 +6,7 @@ and gives it more weight, so a still outline is steady and a moving one does not
 """
 
 import math
+from collections import deque
 
 import cv2
 import numpy as np
@@ -30,6 +31,7 @@ class Steadier:
 
     def __init__(self, pixels: Pixels, score: np.ndarray) -> None:
         self._looks_averaged = 1
+        self._gaps = deque([1.0], maxlen=7)  # seconds between the last looks; a shot starts well rested
         self._quick_looks_owed = 0  # the lens may still be turning, so these come soon and replace the score
         self._sharpness = sharpness(pixels)
         self._anchor(score.copy())
@@ -56,9 +58,11 @@ class Steadier:
         miss = np.maximum(resize(motion.error, size) - np.float32(4), 0)
         self._slip += tear / 2 + miss / 10
 
-    def needs_a_look(self, reuse_for: float) -> bool:
+    def needs_a_look(self, reuse_for: float, rest_for: float) -> bool:
         # A method whose results are short-lived is cheap, and can follow a pull more closely.
         gap = min(LEAST_GAP_SECONDS, reuse_for / 4)
+        if self._is_resting(rest_for):
+            return False
         settled = not self._quick_looks_owed and self.score.max() > 0.5
         if self._age >= (reuse_for if settled else gap) - 1e-6:
             return True
@@ -66,12 +70,20 @@ class Steadier:
             return True
         return self._age >= LEAST_GAP_SECONDS and self._slip_along_outline() > 1.0
 
+    def _is_resting(self, rest_for: float) -> bool:
+        """A change of focus halves a slow method's rest, but fast action must not keep it halved."""
+        if self._age >= rest_for - 1e-6:
+            return False
+        affordable = sum(self._gaps) + self._age >= (len(self._gaps) + 1) * rest_for
+        return not (affordable and self._age >= rest_for / 2 and self._refocus.mean() > REFOCUSED)
+
     def _slip_along_outline(self) -> float:
         outline = cv2.morphologyEx(resize(self.score, size_of(self._slip)), cv2.MORPH_GRADIENT, _NEIGHBOURS)
         return float((outline * np.minimum(self._slip, 2)).sum() / (outline.sum() + 1))
 
     def blend(self, score: np.ndarray) -> None:
         """Take a new look: a running mean of the first few, then a memory that fades with time and doubt."""
+        self._gaps.append(self._age)
         self._looks_averaged = 1 if self._quick_looks_owed else self._looks_averaged + 1
         self._quick_looks_owed = max(0, self._quick_looks_owed - 1)
         refocused = float(self._refocus.mean())

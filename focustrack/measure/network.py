@@ -13,8 +13,8 @@ from focustrack.common.errors import RefusedError, reason
 SHALLOW, DEEP, SOFT = range(3)
 
 
-@cache
-def _session(device: str) -> Any:
+def open_session(file: str, device: str, threads: int, external: dict[str, np.ndarray] | None = None) -> Any:
+    """One of the package's graphs, with the `external` weights that its file leaves out."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as the library loads, when it would store a device id
     import onnxruntime
 
@@ -27,9 +27,13 @@ def _session(device: str) -> Any:
     if device.lower() not in installed:
         raise RefusedError(f"device {device!r} is not installed; ONNX Runtime has: {', '.join(installed)}")
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # decoding and encoding use the other cores
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads would slow the decoder
+    values = {name: onnxruntime.OrtValue.ortvalue_from_numpy(array) for name, array in (external or {}).items()}
+    if values:
+        options.add_external_initializers(list(values), list(values.values()))
     options.log_severity_level = 3
-    weights = files(__package__).joinpath("focus.onnx").read_bytes()
+    weights = files(__package__).joinpath(file).read_bytes()
     provider = installed[device.lower()]
     try:
         session = onnxruntime.InferenceSession(weights, options, providers=[provider], enable_fallback=False)
@@ -37,7 +41,13 @@ def _session(device: str) -> Any:
         raise RefusedError(f"device {device!r} cannot be used: {reason(error)}") from error
     if provider not in session.get_providers():  # one whose libraries are missing is dropped without an error
         raise RefusedError(f"device {device!r} cannot be used: {provider} did not start; check its drivers")
+    session.external_weights = values  # the library may read them in place
     return session
+
+
+@cache
+def _session(device: str) -> Any:
+    return open_session("focus.onnx", device, threads=1)  # decoding and encoding use the other cores
 
 
 class FocusNetwork:

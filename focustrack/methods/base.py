@@ -18,6 +18,7 @@ class Segmentation:
     deep: float = 0.0  # the chance that the whole picture is in focus
     reuse_for: float = 0.0  # seconds for which the tracker may carry this along the motion
     stages: dict[str, np.ndarray] = field(default_factory=dict)  # named pictures, for `--stages`
+    rest_for: float = 0.0  # seconds between the looks of a slow method; a pull may briefly halve them
 
     def __post_init__(self) -> None:
         score = np.asarray(self.score)
