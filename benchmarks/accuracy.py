@@ -1,6 +1,7 @@
 """The accuracy figures of docs/measurements.md and docs/methods.md."""
 
 import argparse
+import csv
 import dataclasses
 import subprocess
 import tempfile
@@ -20,11 +21,12 @@ from transitions import KINDS, edits, read_shot, score_edits
 
 import focustrack
 from focustrack import Tracker
-from focustrack.common.choices import Method
+from focustrack.common.choices import Method, Quality
 from focustrack.evaluation.scenes import photo
 from focustrack.methods.ensemble import EnsembleSegmenter
 from focustrack.picture.geometry import fit
 
+LABELLED_FRAME = 24  # of each shallow shot of film
 STATES = {
     "shallow": ("portrait_*", "talking_head_*", "*_macro*", "bumblebee_*", "bird_*", "wolf*", "sport_*"),
     "deep": ("neg_dog_*", "neg_webcam*"),
@@ -70,8 +72,25 @@ class Sections:
     def photos(self) -> None:
         for method in Method:
             show(method, on_photos(self._photos, partial(Tracker, method)))
+        show("guided, best", on_photos(self._photos, partial(Tracker, quality=Quality.BEST)))
         show("the thesis", on_photos(self._photos, lambda: Tracker(Thesis())))
         show("ensemble with one EM run", on_photos(self._photos, lambda: Tracker(EnsembleSegmenter(members=1))))
+
+    def film(self) -> None:
+        folder = self.data / "film"
+        with (folder / "shots.tsv").open(encoding="utf-8") as table:
+            states = {row["name"]: row["state"] for row in csv.DictReader(table, delimiter="\t")}
+        for quality in Quality:
+            scores, agree = {}, {"shallow": [], "deep": []}
+            for name, state in states.items():
+                for frame, focus in focustrack.track(folder / f"{name}.mp4", quality=quality):
+                    agree[state].append(focus.state == state)
+                    if state == "shallow" and frame.index == LABELLED_FRAME:
+                        scores[name] = iou(focus.mask, cv2.imread(str(folder / f"{name}.png"), 0) > 127)
+            worst = {name: scores[name] for name in sorted(scores, key=scores.get)[:5]}
+            figures = {"IoU": np.mean([*scores.values()]), "worst five": np.mean([*worst.values()])}
+            show(quality, figures | {f"called {state}": np.mean(frames) for state, frames in agree.items()})
+            show(f"{quality}, the worst", worst)
 
     def resolution(self) -> None:
         for side in (160, 320):
@@ -95,6 +114,7 @@ class Sections:
     def pulls(self) -> None:
         for method in Method:
             show(method, on_pulls(self._pulls, partial(Tracker, method)))
+        show("guided, best", on_pulls(self._pulls, partial(Tracker, quality=Quality.BEST)))
 
     def ablation(self) -> None:
         for name, new_tracker in ABLATIONS.items():

@@ -80,6 +80,7 @@ class Sections:
         peers = {"blurdetect": peer(clip, "-vf", "blurdetect", "-f", "null", "-"), "decoding": peer(clip)}
         for method in Method:
             report(f"1080p mask and data, {method}", 600, run(clip, *MASK_AND_DATA, "--method", method), **peers)
+        report("1080p mask and data, best", 600, run(clip, *MASK_AND_DATA, "--quality", "best"), **peers)
         report("1080p default outputs", 600, run(clip), transcoding=peer(clip, *TRANSCODE))
 
     def sizes(self) -> None:

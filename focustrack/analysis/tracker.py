@@ -8,7 +8,7 @@ from focustrack.analysis.composer import Composer
 from focustrack.analysis.lookahead import with_hindsight
 from focustrack.analysis.observer import Observer
 from focustrack.analysis.reading import Reading
-from focustrack.common.choices import Method
+from focustrack.common.choices import Method, Quality
 from focustrack.common.errors import RefusedError
 from focustrack.common.settings import Options, Settings
 from focustrack.methods import create_segmenter
@@ -33,6 +33,8 @@ class Tracker:
             raise RefusedError(f"a method is a name, or an object with `segment` and `reset`, not {method!r}")
         base = method if isinstance(method, Settings) else Settings(method) if isinstance(method, str) else Settings()
         settings = dataclasses.replace(base, **options)
+        if isinstance(method, Segmenter) and settings.quality != Quality.FAST:
+            raise RefusedError("only the guided method has a best quality, not a method of your own")
         keep_heap()
         self._observer = Observer(method if isinstance(method, Segmenter) else create_segmenter(settings), settings)
         self._composer = Composer()

@@ -7,7 +7,7 @@ from typer import Argument, Context, Exit, Option
 
 from focustrack.cli import options
 from focustrack.cli.console import count, progress_bar, say
-from focustrack.common.choices import Method
+from focustrack.common.choices import Method, Quality
 from focustrack.common.settings import Settings
 
 MOST_STILLS = 10  # that are named in the message
@@ -26,6 +26,7 @@ def batch(
         int, Option(min=1, metavar="SECONDS", help="How long a Dask cluster may be without workers.")
     ] = 20,
     method: options.MethodOption = Method.GUIDED,
+    quality: options.QualityOption = Quality.FAST,
     no_warm_start: options.NoWarmStart = False,
     device: options.Device = "cpu",
     soft_above: options.SoftAbove = None,
@@ -35,7 +36,7 @@ def batch(
     """Check every clip under a folder for lost focus."""
     from focustrack import check_folder
 
-    settings = Settings(method, not no_warm_start, device, soft_above)
+    settings = Settings(method, not no_warm_start, device, soft_above, quality=quality)
     with progress_bar("clips", quiet) as progress:
         checked = check_folder(
             folder,

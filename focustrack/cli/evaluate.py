@@ -8,7 +8,7 @@ from typer import Argument, Context, Exit, Option
 
 from focustrack.cli import options
 from focustrack.cli.console import progress_bar, say
-from focustrack.common.choices import Method
+from focustrack.common.choices import Method, Quality
 from focustrack.common.errors import RefusedError
 from focustrack.common.settings import Settings
 from focustrack.common.threads import check_stop, unless_stopped
@@ -23,6 +23,7 @@ def evaluate(
     blur_is_white: Annotated[bool, Option("--blur-is-white", help="The true masks mark the blur.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON instead of a table.")] = False,
     method: options.MethodOption = Method.GUIDED,
+    quality: options.QualityOption = Quality.FAST,
     no_warm_start: options.NoWarmStart = False,
     device: options.Device = "cpu",
     overwrite: options.UnusedOverwrite = False,
@@ -32,8 +33,11 @@ def evaluate(
     from focustrack import Tracker
     from focustrack.evaluation.datasets import is_photo, pair_photos, score_photos, score_video
     from focustrack.evaluation.metrics import mean_scores
+    from focustrack.methods import fetch_weights
 
-    tracker = Tracker(Settings(method, not no_warm_start, device))
+    settings = Settings(method, not no_warm_start, device, quality=quality)
+    fetch_weights(settings, context.obj)
+    tracker = Tracker(settings)
     problems = []
 
     def left_out(problem: str) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from focustrack.common.choices import Backdrop, Colour, Method, Style
+from focustrack.common.choices import Backdrop, Colour, Method, Quality, Style
 
 
 def _a_number(value: float) -> float:
@@ -15,6 +15,9 @@ def _a_number(value: float) -> float:
 
 
 MethodOption = Annotated[Method, Option("--method", help="How to find the focus.")]
+QualityOption = Annotated[
+    Quality, Option("--quality", help="best is slower, with better masks. It downloads a model once.")
+]
 NoWarmStart = Annotated[bool, Option("--no-warm-start", help="Start the EM afresh every time.")]
 Device = Annotated[str, Option(help="ONNX Runtime provider for the guided method, such as cuda or coreml.")]
 SoftAbove = Annotated[

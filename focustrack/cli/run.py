@@ -9,7 +9,7 @@ from typer import Argument, Context, Option
 
 from focustrack.cli import options
 from focustrack.cli.console import count, interruption, progress_bar, say
-from focustrack.common.choices import Backdrop, Colour, Method, Style
+from focustrack.common.choices import Backdrop, Colour, Method, Quality, Style
 from focustrack.common.settings import Settings
 from focustrack.outputs import KINDS, Kind, usual_names
 
@@ -41,6 +41,7 @@ def run(
     fps: Annotated[str | None, Option(metavar="RATE", help="The rate of an image sequence.  [default: 24]")] = None,
     timeout: Annotated[float, Option(min=0.1, max=3600, metavar="SECONDS", help="Wait this long for a stream.")] = 10,
     method: options.MethodOption = Method.GUIDED,
+    quality: options.QualityOption = Quality.FAST,
     no_warm_start: options.NoWarmStart = False,
     device: options.Device = "cpu",
     soft_above: options.SoftAbove = None,
@@ -61,7 +62,7 @@ def run(
     """
     from focustrack import Video, Writer
 
-    settings = Settings(method, not no_warm_start, device, soft_above)
+    settings = Settings(method, not no_warm_start, device, soft_above, quality=quality)
     named = {name: paths for name, paths in outputs.items() if paths}
     look = {"style": style, "backdrop": peaking_over, "colour": peaking_colour, "sensitivity": sensitivity}
     sound = any(KINDS[name].sound for name in named or usual_names(""))

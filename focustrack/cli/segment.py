@@ -7,7 +7,7 @@ from typer import Argument, Context, Exit, Option
 
 from focustrack.cli import options
 from focustrack.cli.console import count, interruption, progress_bar, say
-from focustrack.common.choices import Method
+from focustrack.common.choices import Method, Quality
 from focustrack.common.errors import RefusedError
 from focustrack.common.settings import Settings
 from focustrack.common.threads import unless_stopped
@@ -20,6 +20,7 @@ def segment(
     data: Annotated[Path | None, Option(metavar="FILE", help="Figures for each photo: .jsonl, .csv or -.")] = None,
     stages: Annotated[bool, Option("--stages", help="Also save the method's steps as NAME.stages.png.")] = False,
     method: options.MethodOption = Method.GUIDED,
+    quality: options.QualityOption = Quality.FAST,
     no_warm_start: Annotated[bool, Option("--no-warm-start", help="Photos always start cold.", hidden=True)] = False,
     device: options.Device = "cpu",
     soft_above: options.SoftAbove = None,
@@ -41,7 +42,7 @@ def segment(
     photos = found.photos
     if not photos:
         raise Exit(2) if found.problems else RefusedError(f"no photos in {', '.join(paths)}")
-    settings, stop = Settings(method, device=device, soft_above=soft_above), context.obj
+    settings, stop = Settings(method, device=device, soft_above=soft_above, quality=quality), context.obj
     job = PhotoJob(photos, out, settings, data, stages, overwrite, Shaping(grow, feather, invert), list(found.problems))
     written, failed = 0, len(found.problems)
     with progress_bar("photos", quiet) as progress:

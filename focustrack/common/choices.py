@@ -10,6 +10,11 @@ class Method(StrEnum):
     DENSITY = "density"
 
 
+class Quality(StrEnum):
+    FAST = "fast"
+    BEST = "best"
+
+
 class Style(StrEnum):
     TINT = "tint"
     SPOTLIGHT = "spotlight"

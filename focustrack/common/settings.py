@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TypedDict
 
-from focustrack.common.choices import Method
+from focustrack.common.choices import Method, Quality
 from focustrack.common.errors import RefusedError, check_choice
 
 
@@ -16,6 +16,7 @@ class Options(TypedDict, total=False):
     steady: bool
     device: str
     soft_above: float | None
+    quality: str
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,13 @@ class Settings:
     device: str = "cpu"
     soft_above: float | None = None  # blur in source pixels; None lets the frame's size decide
     steady: bool = True  # without it every frame is segmented, and nothing is blended
+    quality: str = Quality.FAST
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, Method)
+        check_choice("quality", self.quality, Quality)
+        if self.quality == Quality.BEST and self.method != Method.GUIDED:
+            raise RefusedError(f"only the guided method has a best quality, not {self.method}")
         if not isinstance(self.device, str):
             raise RefusedError(f"a device is a name such as cpu or cuda, not {self.device!r}")
         threshold = self.soft_above

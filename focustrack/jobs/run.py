@@ -10,6 +10,7 @@ from focustrack.common.settings import Settings
 from focustrack.common.threads import check_stop
 from focustrack.jobs.api import track
 from focustrack.media.video import Video
+from focustrack.methods import fetch_weights
 from focustrack.outputs.writer import Writer
 from focustrack.picture.focus import State
 
@@ -35,6 +36,7 @@ def run_clip(
     outcome, began = Outcome(), time.monotonic()
     try:
         with writer:
+            fetch_weights(settings, video.stop)
             frames = iter(video)  # decoding starts while the method loads
             for frame, focus in track(frames, settings):
                 writer.write(frame, focus)

@@ -19,6 +19,7 @@ from focustrack.common.threads import usable_cores
 from focustrack.media.photos.read import read_photo
 from focustrack.media.writing.staging import Staging, new_folder
 from focustrack.media.writing.stills import png
+from focustrack.methods import fetch_weights
 from focustrack.outputs.data import DataWriter, figures
 from focustrack.outputs.own_masks import SOFTWARE, check_replaceable
 from focustrack.outputs.writer import reserve
@@ -61,6 +62,7 @@ class PhotoJob:
 
     def run(self, stop: threading.Event) -> Iterator[tuple[str, Path | RefusedError]]:
         """Each photo in order, with its mask file or what is wrong with it."""
+        fetch_weights(self.settings, stop)
         Tracker(self.settings)  # a bad method or device is refused before anything is made
         paths = [Path(photo) for photo in self.photos]
         stems = mask_stems(paths)

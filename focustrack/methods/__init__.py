@@ -1,14 +1,29 @@
 """The methods, behind one protocol."""
 
-from focustrack.common.choices import Method
+import threading
+
+from focustrack.common.choices import Method, Quality
 from focustrack.common.errors import RefusedError
 from focustrack.common.settings import Settings
+from focustrack.common.threads import unless_stopped
 from focustrack.methods.base import Segmenter
+
+
+def fetch_weights(settings: Settings, stop: threading.Event | None) -> None:
+    """Do the download that `create_segmenter` would, but in a way that `stop` can end."""
+    if settings.quality == Quality.BEST:
+        from focustrack.measure.trunk import find_trunk
+
+        unless_stopped(find_trunk, stop)
 
 
 def create_segmenter(settings: Settings) -> Segmenter:
     """Each method is imported on demand, as their libraries are slow to load."""
     method, warm_start, device = settings.method, settings.warm_start, settings.device
+    if settings.quality == Quality.BEST:
+        from focustrack.methods.best import BestSegmenter
+
+        return BestSegmenter(device)
     if method == Method.GUIDED:
         from focustrack.methods.guided import GuidedSegmenter
 

@@ -22,6 +22,7 @@ from focustrack.jobs.batch.overview import INDEX
 from focustrack.jobs.batch.records import REPORTS
 from focustrack.jobs.batch.workers import run_locally
 from focustrack.media.writing.staging import new_folder
+from focustrack.methods import fetch_weights
 
 LOCK = ".focustrack-lock"
 
@@ -43,6 +44,7 @@ def check_folder(
     folder, out, settings, stop = Path(folder), Path(out), settings or Settings(), stop or threading.Event()
     if not folder.is_dir():
         raise RefusedError(f"{folder} is not a folder")
+    fetch_weights(settings, stop)
     Tracker(settings)  # a bad setting is refused here, not once for each clip
     folder, out = folder.resolve(), out.resolve()
     _check_out(folder, out, overwrite)

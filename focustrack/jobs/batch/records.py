@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from focustrack.common.choices import Quality
 from focustrack.common.settings import Settings
 from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob, Result, product_names
 from focustrack.jobs.batch.fingerprint import Fingerprint
@@ -16,6 +17,7 @@ REPORTS = "reports"
 RECORD = "result.json"
 RECORD_VERSION = 1
 _FIELDS = {"file", "error", "events", "frames", "seconds", "soft_seconds", "blur", "poster"}
+_UNSAID = (("steady", True), ("quality", Quality.FAST))  # a record that lacks these settings was made with them
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,7 @@ class Record:
 
 
 def _stored(settings: Settings) -> dict[str, Any]:
-    """A record has `steady` only where it is off, which no command can ask for."""
-    return {name: value for name, value in dataclasses.asdict(settings).items() if (name, value) != ("steady", True)}
+    return dict(item for item in dataclasses.asdict(settings).items() if item not in _UNSAID)
 
 
 def publish(job: ClipJob, result: Result, source: dict[str, Any], folder: Path, keep_earlier: bool) -> Record:
