@@ -7,6 +7,8 @@ from numpy.random import Generator
 GRAIN = np.random.default_rng(0).standard_normal((800, 800, 3)).astype(np.float32)
 COARSE_GRAIN = 2.5 * cv2.GaussianBlur(GRAIN, (0, 0), 0.7)
 BLOTCHES = 4.5 * cv2.GaussianBlur(GRAIN - GRAIN @ np.float32([[0.3], [0.59], [0.11]]), (0, 0), 1.1)[::-1].copy()
+# Tiled to be wider than any frame.
+GRAIN, COARSE_GRAIN, BLOTCHES = (np.tile(bank, (2, 2, 1)) for bank in (GRAIN, COARSE_GRAIN, BLOTCHES))
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

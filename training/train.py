@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from network import FocusNetwork
 from photos import Library, Photo, load_library
+from runs import WORKERS, join_workers, resume, save, start_workers
 from samples import Sampler
-from torch import Tensor, distributed
+from torch import Tensor
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
@@ -20,7 +21,6 @@ from focustrack.measure.network import SHALLOW
 from focustrack.picture.arrays import ArrayPixels
 from focustrack.picture.geometry import working_size
 
-WORKERS = 2  # one thread each: faster than one process with two threads
 BATCH = 8
 HEAVY_GRAIN_FROM = 3000  # this step; by then the network knows what sharp detail is
 HOLD_OUT_EVERY = 10
@@ -68,10 +68,8 @@ def validate(network: torch.nn.Module, photos: list[Photo]) -> str:
 
 
 def train(rank: int, options: argparse.Namespace) -> None:
-    torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    meeting = options.checkpoint.resolve().with_suffix(".meeting").as_uri()
-    distributed.init_process_group("gloo", init_method=meeting, rank=rank, world_size=WORKERS)
+    join_workers(rank, options.checkpoint)
     torch.manual_seed(options.seed)
     everything = load_library(options.data)
     held_out = everything.labelled[::HOLD_OUT_EVERY]
@@ -83,12 +81,7 @@ def train(rank: int, options: argparse.Namespace) -> None:
     peak_rates = (8e-4, 2.5e-3)
     optimiser = torch.optim.AdamW([{"params": trunk}, {"params": decoder}], weight_decay=0.05, fused=True)
     parts = {"network": network, "average": average, "optimiser": optimiser}
-    first_step = 0
-    if options.checkpoint.exists():
-        saved = torch.load(options.checkpoint)
-        first_step = saved["step"]
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
+    first_step = resume(options.checkpoint, parts)
     parallel = torch.nn.parallel.DistributedDataParallel(network, forward_sync_buffers=False)
     started, losses = time.monotonic(), []
     for step in range(first_step, options.steps):
@@ -107,9 +100,7 @@ def train(rank: int, options: argparse.Namespace) -> None:
         if rank == 0:
             average.update_parameters(network)
             if (step + 1) % 250 == 0 or step + 1 == options.steps:
-                state = {name: part.state_dict() for name, part in parts.items()}
-                torch.save({"step": step + 1, **state}, partial := options.checkpoint.with_suffix(".part"))
-                partial.replace(options.checkpoint)
+                save(options.checkpoint, parts, step + 1)
                 scores = validate(average.module.eval(), held_out)
                 minutes = (time.monotonic() - started) / 60
                 print(f"step {step + 1} loss {np.mean(losses[-250:]):.3f} {scores} {minutes:.1f} min", flush=True)
@@ -121,6 +112,4 @@ if __name__ == "__main__":
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--steps", type=int, default=12000)
     parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    arguments.checkpoint.with_suffix(".meeting").unlink(missing_ok=True)
-    torch.multiprocessing.spawn(train, (arguments,), nprocs=WORKERS)
+    start_workers(train, parser.parse_args())

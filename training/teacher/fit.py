@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from runs import WORKERS, join_workers, resume, save, start_workers
 from samples import SHALLOW
 from teacher.decoder import Decoder, measure
 from teacher.store import FEATURE_STEPS, UNSURE
@@ -15,7 +16,7 @@ from torch import Tensor, distributed
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-WORKERS, BATCH = 2, 4
+BATCH = 4
 PEAK_RATE, DROPPED = 1.2e-3, 0.15
 
 
@@ -77,10 +78,8 @@ def validate(decoder: torch.nn.Module, folder: Path) -> str:
 
 
 def train(rank: int, options: argparse.Namespace) -> None:
-    torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    meeting = options.checkpoint.resolve().with_suffix(".meeting").as_uri()
-    distributed.init_process_group("gloo", init_method=meeting, rank=rank, world_size=WORKERS)
+    join_workers(rank, options.checkpoint)
     torch.manual_seed(0)
     paths = sorted((options.store / "train").glob("*/*.npz"))[rank::WORKERS]
     decoder = Decoder().to(memory_format=torch.channels_last)
@@ -89,12 +88,7 @@ def train(rank: int, options: argparse.Namespace) -> None:
     average = AveragedModel(decoder, multi_avg_fn=get_ema_multi_avg_fn(0.995))
     optimiser = torch.optim.AdamW(decoder.parameters(), betas=(0.9, 0.98), weight_decay=0.1, foreach=True)
     parts = {"decoder": decoder, "average": average, "optimiser": optimiser}
-    first_step = 0
-    if options.checkpoint.exists():
-        saved = torch.load(options.checkpoint)
-        first_step = saved["step"]
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
+    first_step = resume(options.checkpoint, parts)
     order = np.concatenate(
         [
             np.random.default_rng(epoch).permutation(len(paths))
@@ -118,9 +112,7 @@ def train(rank: int, options: argparse.Namespace) -> None:
         if rank == 0:
             average.update_parameters(decoder)
             if (step + 1) % 250 == 0 or step + 1 == options.steps:
-                state = {name: part.state_dict() for name, part in parts.items()}
-                torch.save({"step": step + 1, **state}, partial := options.checkpoint.with_suffix(".part"))
-                partial.replace(options.checkpoint)
+                save(options.checkpoint, parts, step + 1)
                 scores, minutes = validate(average.module, options.store / "held"), (time.monotonic() - started) / 60
                 print(f"step {step + 1} loss {np.mean(losses[-2000:]):.3f} {scores} {minutes:.1f} min", flush=True)
 
@@ -145,6 +137,4 @@ if __name__ == "__main__":
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--steps", type=int, required=True)
     parser.add_argument("--start", type=Path, help="an earlier round's checkpoint")
-    arguments = parser.parse_args()
-    arguments.checkpoint.with_suffix(".meeting").unlink(missing_ok=True)
-    torch.multiprocessing.spawn(train, (arguments,), nprocs=WORKERS)
+    start_workers(train, parser.parse_args())

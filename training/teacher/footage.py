@@ -4,13 +4,9 @@ import string
 
 import av
 import cv2
-import degrade
 import numpy as np
 from degrade import log_uniform
 from numpy.random import Generator
-
-for bank in ("GRAIN", "COARSE_GRAIN", "BLOTCHES"):  # these frames are wider than the banks of grain
-    setattr(degrade, bank, np.tile(getattr(degrade, bank), (2, 2, 1)))
 
 
 def film_light(rng: Generator, rgb: np.ndarray) -> np.ndarray:
