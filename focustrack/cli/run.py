@@ -74,6 +74,7 @@ def run(
 
 def run_and_sum_up(video: "Video", writer: "Writer", settings: Settings, quiet: bool) -> None:
     from focustrack.jobs.run import run_clip
+    from focustrack.media.writing.staging import STANDARD_OUTPUT
 
     with progress_bar("frames", quiet) as progress:
         outcome = run_clip(video, writer, settings, progress)
@@ -85,7 +86,7 @@ def run_and_sum_up(video: "Video", writer: "Writer", settings: Settings, quiet: 
         if (events := writer.events) is not None:
             kinds = [event.kind for event in events]
             say(f"Found {count(kinds.count('soft'), 'soft span')} and {count(kinds.count('rack'), 'focus pull')}")
-        if files := [str(set_aside.get(path, path)) for _, path in writer.named if path != Path("-")]:
+        if files := [str(set_aside.get(path, path)) for _, path in writer.named if path != STANDARD_OUTPUT]:
             say(f"Wrote {', '.join(files)}")
     if writer.staging.interrupted:
         raise interruption(frames, set_aside)

@@ -13,6 +13,10 @@ from focustrack.common.errors import RefusedError, reason
 SHALLOW, DEEP, SOFT = range(3)
 
 
+def chance(log_odds: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
 def open_session(file: str, device: str, threads: int, external: dict[str, np.ndarray] | None = None) -> Any:
     """One of the package's graphs, with the `external` weights that its file leaves out."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as the library loads, when it would store a device id

@@ -3,7 +3,7 @@
 import numpy as np
 
 from focustrack.measure.large_network import LargeNetwork, detailed_picture
-from focustrack.measure.network import DEEP, SHALLOW, SOFT
+from focustrack.measure.network import DEEP, SHALLOW, SOFT, chance
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import spread_within_edges
 from focustrack.picture.frame import Frame
@@ -11,10 +11,6 @@ from focustrack.picture.geometry import resize, size_of
 
 WIDER_PATCHES = 480
 REUSE_SECONDS, REST_SECONDS = 0.5, 0.33
-
-
-def _chance(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 class BestSegmenter:
@@ -35,7 +31,7 @@ class BestSegmenter:
         self._looks += 1
         colours = resize(detailed, size_of(cue))
         soft = shot.argmax() == SOFT
-        score = np.zeros_like(cue) if soft else spread_within_edges(_chance(cue), colours, radius=3, colour_sigma=10)
-        deep = 0.0 if soft else float(_chance(shot[DEEP] - shot[SHALLOW]))
+        score = np.zeros_like(cue) if soft else spread_within_edges(chance(cue), colours, radius=3, colour_sigma=10)
+        deep = 0.0 if soft else float(chance(shot[DEEP] - shot[SHALLOW]))
         stages = {"learned cue": cue, "settled": score}
         return Segmentation(score, deep=deep, reuse_for=REUSE_SECONDS, stages=stages, rest_for=REST_SECONDS)

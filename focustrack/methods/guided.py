@@ -6,7 +6,7 @@ import numpy as np
 from focustrack.measure.blocks import block_means
 from focustrack.measure.detail import detail_bands
 from focustrack.measure.extent import odds_of_deep
-from focustrack.measure.network import DEEP, SHALLOW, SOFT, FocusNetwork
+from focustrack.measure.network import DEEP, SHALLOW, SOFT, FocusNetwork, chance
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import colour_log_odds, spread_within_edges
 from focustrack.methods.ensemble_em import BlockClassifier, Blocks
@@ -83,4 +83,4 @@ class GuidedSegmenter:
         colours = resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
         colour = colour_log_odds(colours, sharp * (cue > 0), background * (cue < SURE * cue.min())).clip(-3, 3)
         odds = resize(cue + BLOCK_WEIGHT * (sharp - background), size_of(colours)) + COLOUR_WEIGHT * colour
-        return spread_within_edges(0.5 + 0.5 * np.tanh(odds / 2), colours, radius=3, colour_sigma=10)
+        return spread_within_edges(chance(odds), colours, radius=3, colour_sigma=10)

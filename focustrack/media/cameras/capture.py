@@ -8,6 +8,7 @@ from av.container import Flags, InputContainer
 from av.stream import Stream
 
 from focustrack.media.location import Location
+from focustrack.media.packets import packet_of
 
 SILENCE_SECONDS = 5.0
 POLL_SECONDS = 0.002
@@ -31,9 +32,6 @@ class CameraLocation(Location):
 
 def _own_copy(packet: av.Packet) -> av.Packet:
     """A packet, and a raw frame made from it, point into driver memory that is unmapped when the camera closes."""
-    copy = av.Packet(packet.size)
-    if packet.size:
-        copy.update(packet)  # type: ignore[arg-type]
-    copy.stream, copy.time_base, copy.is_keyframe = packet.stream, packet.time_base, packet.is_keyframe
-    copy.pts, copy.dts, copy.duration = packet.pts, packet.dts, packet.duration or 0
+    copy = packet_of(packet if packet.size else b"", timed_like=packet)
+    copy.stream, copy.is_keyframe = packet.stream, packet.is_keyframe
     return copy

@@ -6,6 +6,7 @@ from functools import partial
 import av
 from av.video.stream import VideoStream
 
+from focustrack.media.packets import packet_of
 from focustrack.media.photos import still_scale
 from focustrack.media.photos.stills import is_still
 
@@ -32,11 +33,7 @@ def _decode_still(stream: VideoStream, scale: still_scale.StillScale, packet: av
         return stream.decode(None)
 
     def decode(data: bytes) -> av.VideoFrame | None:
-        timed = av.Packet(len(data))  # unlike one that wraps `data`, it has the padding that decoders read into
-        timed.update(data)
-        for timing in ("time_base", "pts", "dts", "duration"):
-            setattr(timed, timing, getattr(packet, timing))
-        return next(iter(stream.decode(timed)), None)
+        return next(iter(stream.decode(packet_of(data, timed_like=packet))), None)
 
     frame = scale.decode(bytes(packet), stream.codec_context.name, decode)
     return [frame] if frame else []

@@ -16,6 +16,7 @@ from av.container import InputContainer
 from focustrack.common.errors import RefusedError, reason
 from focustrack.media.damage.exr import is_unfinished_exr
 from focustrack.media.location import MAX_VIDEO_PIXELS, Location
+from focustrack.media.packets import packet_of
 from focustrack.media.photos.still_scale import StillScale
 from focustrack.media.reading import probing
 from focustrack.media.reading.decoding import Decoded
@@ -114,10 +115,8 @@ def _decode(data: bytes, codec: str) -> av.VideoFrame | None:
     # Half a JPEG decodes without an error unless told otherwise, which would also refuse harmless oddities.
     is_unfinished = data.startswith(JPEG_START) and not data.endswith(JPEG_END)
     decoder.options = {"max_pixels": str(MAX_VIDEO_PIXELS)} | ({"err_detect": "explode"} if is_unfinished else {})
-    packet = av.Packet(len(data))  # unlike one that wraps `data`, it has the padding that decoders read into
-    packet.update(data)
     try:
-        frames = decoder.decode(packet) or decoder.decode(None)
+        frames = decoder.decode(packet_of(data)) or decoder.decode(None)
     except av.FFmpegError:
         return None
     return frames[0] if frames and not frames[0].is_corrupt else None

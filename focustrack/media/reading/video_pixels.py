@@ -36,9 +36,6 @@ class Orientation(NamedTuple):
         a, b, _, c, d = np.frombuffer(bytes(data), np.int32)[:5].tolist()
         return cls(True, c < 0, b < 0) if abs(b) > abs(a) else cls(False, a < 0, d < 0)
 
-    def turn(self, size: Size) -> Size:
-        return (size[1], size[0]) if self.transpose else size
-
     def upright(self, picture: np.ndarray) -> np.ndarray:
         if self.transpose:
             picture = cv2.transpose(picture)
