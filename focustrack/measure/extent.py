@@ -3,11 +3,16 @@
 import cv2
 import numpy as np
 
-from focustrack.measure.edges import survey
+from focustrack.measure.edges import CELL, EdgeSurvey
 from focustrack.measure.noise import noise_level
+from focustrack.measure.rescale import detail_luma
 from focustrack.measure.sharpness import contrast
+from focustrack.picture.arrays import ArrayPixels
 from focustrack.picture.geometry import resize
 from focustrack.picture.pixels import Pixels, once_per_picture
+
+STRONG_SHARE = 0.15  # of the squares that each offer an edge
+WIDE_EXTRA = 1.9  # the sigma that, added to the narrowest edges, makes a wide one
 
 
 @once_per_picture
@@ -22,14 +27,21 @@ def is_featureless(pixels: Pixels) -> bool:
 
 
 def odds_of_deep(pixels: Pixels) -> float:
-    """Log odds, high when most edges are nearly as narrow as the narrowest."""
-    edges = survey(pixels).edges()
-    sigma, least = edges.sigma, edges.blur
+    """Log odds, high when most edges are nearly as narrow as the narrowest, and few strong ones are wide.
+
+    Unlike `blur`, this is measured at one size: an edge too wide to measure goes uncounted, and in
+    source pixels a large frame's whole background is too wide.
+    """
+    grey = detail_luma(pixels)
+    found = EdgeSurvey(ArrayPixels(grey))
+    edges = found.edges()
+    least = edges.blur
     if least is None:
         return -20.0
-    zoom = max(1.0, (pixels.luma.size / 520**2) ** 0.5)
-    extra = np.sqrt(max(0, np.quantile(sigma, 0.7) ** 2 - least**2)) / zoom
-    return float(np.clip((1.44 - extra) / 0.08, -20, 20))
+    usual_extra = np.sqrt(max(0, np.quantile(edges.sigma, 0.7) ** 2 - least**2))
+    strong = max(1, round(STRONG_SHARE * grey.size / CELL**2))
+    wide_share = 1 - np.count_nonzero(found.edges(strong).sigma < np.hypot(least, WIDE_EXTRA)) / strong
+    return float(np.clip((2.05 - usual_extra - 4 * wide_share) / 0.12, -20, 20))
 
 
 def chance_of_deep(pixels: Pixels) -> float:

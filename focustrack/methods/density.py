@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from focustrack.measure.extent import chance_of_deep
+from focustrack.measure.rescale import rescaled_rgb
 from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import settle_by_colour
@@ -108,7 +109,7 @@ class DensitySegmenter:
         """Every frame is segmented by itself, so there is nothing to forget."""
 
     def segment(self, frame: Frame) -> Segmentation:
-        lab = to_lab(frame.pixels.small_rgb(fit(frame.pixels.size, SCORING_SIDE)))
+        lab = to_lab(rescaled_rgb(frame.pixels, fit(frame.pixels.size, SCORING_SIDE)))
         size = fit(size_of(lab), CLUSTERING_SIDE)
         scores = cv2.resize(deviation_scores(lab), size, interpolation=cv2.INTER_AREA)
         epsilon = max(1.5, scores.size**0.5 * EPSILON_SHARE)
@@ -118,7 +119,7 @@ class DensitySegmenter:
         scored = cv2.dilate(members.astype(np.uint8), morphology.disc(3))
         mask = relevant_regions(regions, scored).astype(np.uint8)
         mask = morphology.fill_holes(morphology.close(mask, 3), 0.1 * mask.size)
-        rgb = frame.pixels.small_rgb(fit(size, 160))
+        rgb = rescaled_rgb(frame.pixels, fit(size, 160))
         score = settle_by_colour(
             resize(mask.astype(np.float32), size_of(rgb)), rgb, doubt=3, colour_weight=0.18, lean=0.3
         )

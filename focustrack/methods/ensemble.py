@@ -8,14 +8,14 @@ import numpy as np
 from focustrack.measure.blocks import block_features, block_means
 from focustrack.measure.dog import fine_excess, relative_dog
 from focustrack.measure.extent import chance_of_deep
+from focustrack.measure.rescale import detail_luma, rescaled_rgb
 from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import settle_by_colour
 from focustrack.methods.ensemble_em import BACKGROUND, MEMBERS, BlockClassifier, Blocks
 from focustrack.picture.frame import Frame
-from focustrack.picture.geometry import size_of, working_size
+from focustrack.picture.geometry import size_of
 
-SIDE = 520
 BLOCK = 16
 CELL = 4  # pixels of the DOG image to one of the mask
 BY_ENERGY = (0.0, 1.0)  # soft edges can have high contrast, so energy alone names the classes
@@ -61,7 +61,7 @@ class EnsembleSegmenter:
         self._classifier.reset()
 
     def find_detail(self, frame: Frame) -> Detail:
-        grey = frame.pixels.small_luma(working_size(frame.pixels.size, SIDE))
+        grey = detail_luma(frame.pixels)
         smooth = cv2.GaussianBlur(grey, (5, 5), 0.7)  # or the finest bands would measure only noise
         blocks = self._classifier.classify(*block_features(smooth, BLOCK))
         of_interest = blocks.fused != BACKGROUND
@@ -74,7 +74,7 @@ class EnsembleSegmenter:
     def segment(self, frame: Frame) -> Segmentation:
         blocks, dog, _, detail = self.find_detail(frame)
         shape = enclose(detail)
-        rgb = frame.pixels.small_rgb(size_of(detail))
+        rgb = rescaled_rgb(frame.pixels, size_of(detail))
         score = settle_by_colour(shape, rgb, doubt=4, colour_weight=0.35, lean=0.15)
         stages = {**blocks.stages(), "DOG": dog, "above threshold": detail, "morphology": shape}
         return Segmentation(score, blocks.iterations, chance_of_deep(frame.pixels), 0.075, stages)

@@ -6,6 +6,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from focustrack.measure.extent import chance_of_deep
+from focustrack.measure.rescale import rescaled_rgb
 from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
 from focustrack.methods.colour import colour_log_odds
@@ -43,7 +44,7 @@ class GraphCutSegmenter(EnsembleSegmenter):
     def segment(self, frame: Frame) -> Segmentation:
         blocks, dog, excess, detail = self.find_detail(frame)
         size = size_of(detail)
-        rgb = frame.pixels.small_rgb(size)
+        rgb = rescaled_rgb(frame.pixels, size)
         shape = cv2.GaussianBlur(enclose(detail).astype(np.float32), (0, 0), 3)
         background, _, sharp = cv2.split(cv2.resize(blocks.support.astype(np.float32), size))
         y, x = np.ogrid[-1 : 1 : size[1] * 1j, -1 : 1 : size[0] * 1j]
