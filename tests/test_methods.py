@@ -92,10 +92,10 @@ def test_a_segmenter_of_ones_own_is_tracked():
     assert (focus.coverage, method.resets) == (pytest.approx(0.5, abs=0.01), 1)
 
 
-def test_the_papers_methods_load_no_network_and_only_graphcut_loads_the_gpl_library():
+def test_the_papers_methods_load_no_network_and_no_gpl_library():
     program = """
 import sys, focustrack, skimage.data
-for method in ("ensemble", "density"):
+for method in ("ensemble", "graphcut", "density"):
     focustrack.segment(skimage.data.chelsea(), method)
 print(sorted({"onnxruntime", "maxflow"} & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

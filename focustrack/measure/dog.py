@@ -3,7 +3,9 @@
 import cv2
 import numpy as np
 
+from focustrack.measure.rescale import DETAIL_CELL, detail_luma
 from focustrack.picture.geometry import resize, size_of
+from focustrack.picture.pixels import Pixels, once_per_picture
 
 FINE_SIGMA, COARSE_SIGMA = 0.5, 0.8
 
@@ -38,3 +40,8 @@ def fine_excess(grey: np.ndarray, cell: int) -> np.ndarray:
     best = float(np.quantile((fine / (coarse + 0.05))[coarse >= np.quantile(coarse, 0.8)], 0.9))
     excess = fine - min(1.5, max(1.05, 1 + 0.62 * (best - 1))) * coarse
     return np.clip(excess / (max(0.0, float(np.quantile(excess, 0.95))) + 0.02), -1, 1)
+
+
+@once_per_picture
+def detail_excess(pixels: Pixels) -> np.ndarray:
+    return fine_excess(detail_luma(pixels), DETAIL_CELL)

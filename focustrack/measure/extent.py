@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from focustrack.measure.dog import detail_excess
 from focustrack.measure.edges import CELL, EdgeSurvey
 from focustrack.measure.noise import noise_level
 from focustrack.measure.rescale import detail_luma
@@ -27,7 +28,8 @@ def is_featureless(pixels: Pixels) -> bool:
 
 
 def odds_of_deep(pixels: Pixels) -> float:
-    """Log odds, high when most edges are nearly as narrow as the narrowest, and few strong ones are wide.
+    """Log odds, high when most edges are nearly as narrow as the narrowest, few strong ones are wide, and the middle
+    of the picture has no more fine detail than the rest.
 
     Unlike `blur`, this is measured at one size: an edge too wide to measure goes uncounted, and in
     source pixels a large frame's whole background is too wide.
@@ -41,7 +43,10 @@ def odds_of_deep(pixels: Pixels) -> float:
     usual_extra = np.sqrt(max(0, np.quantile(edges.sigma, 0.7) ** 2 - least**2))
     strong = max(1, round(STRONG_SHARE * grey.size / CELL**2))
     wide_share = 1 - np.count_nonzero(found.edges(strong).sigma < np.hypot(least, WIDE_EXTRA)) / strong
-    return float(np.clip((2.05 - usual_extra - 4 * wide_share) / 0.12, -20, 20))
+    excess = detail_excess(pixels)
+    rows, columns = excess.shape[0] // 5, excess.shape[1] // 4
+    more_in_middle = excess[rows:-rows, columns:-columns].mean() - excess.mean()
+    return float(np.clip((1.94 - usual_extra - 4 * wide_share - 1.25 * more_in_middle) / 0.08, -20, 20))
 
 
 def chance_of_deep(pixels: Pixels) -> float:

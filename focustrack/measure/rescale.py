@@ -12,6 +12,7 @@ from focustrack.picture.geometry import Size, working_size
 from focustrack.picture.pixels import Pixels, once_per_picture
 
 DETAIL_SIDE = 520
+DETAIL_CELL = 4  # pixels of that picture to one of the maps made from it
 APERTURE = 0.33  # the Gaussian sigma that a pixel gathers light over, in its own widths
 
 

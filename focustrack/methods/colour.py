@@ -38,16 +38,3 @@ def spread_within_edges(values: np.ndarray, rgb: np.ndarray, radius: int, colour
         cv2.accumulateProduct(alike, padded[window], total)
         weight += alike
     return total / weight
-
-
-def settle_by_colour(shape: np.ndarray, rgb: np.ndarray, doubt: float, colour_weight: float, lean: float) -> np.ndarray:
-    """A score from a rough shape that is trusted only to within `doubt` pixels of its outline.
-
-    Smooth skin and cloth hold no detail, but share their colour with the parts that do. The shape is
-    a little too large, as detail lies on both sides of an edge, so the score has a `lean` to the background.
-    """
-    score = cv2.GaussianBlur(shape.astype(np.float32), (0, 0), doubt).clip(0, 1)
-    score += colour_weight * colour_log_odds(rgb, score, 1 - score).clip(-3, 3) - lean
-    for radius in (8, 4):
-        score = spread_within_edges(score, rgb, radius, colour_sigma=12)
-    return score.clip(0, 1)

@@ -7,7 +7,7 @@ from focustrack.measure.extent import chance_of_deep
 from focustrack.measure.rescale import rescaled_rgb
 from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
-from focustrack.methods.colour import settle_by_colour
+from focustrack.methods.belonging import complete
 from focustrack.methods.dbscan import dbscan
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import fit, resize, size_of
@@ -19,7 +19,7 @@ RECONSTRUCTION_SHARE = 1 / 3
 # The rest differ from the paper's table 1; docs/methods.md gives the reasons.
 MAX_DISTANCE = 20.0
 LEAST_SCORE = 30
-LEAST_CLUSTER_SHARE = 0.2
+LEAST_CLUSTER_SHARE = 0.04
 COLOUR_DISTANCE = 2.5
 LEAST_RELEVANCE = 0.1
 
@@ -120,9 +120,9 @@ class DensitySegmenter:
         mask = relevant_regions(regions, scored).astype(np.uint8)
         mask = morphology.fill_holes(morphology.close(mask, 3), 0.1 * mask.size)
         rgb = rescaled_rgb(frame.pixels, fit(size, 160))
-        score = settle_by_colour(
-            resize(mask.astype(np.float32), size_of(rgb)), rgb, doubt=3, colour_weight=0.18, lean=0.3
-        )
+        shape = (resize(mask.astype(np.float32), size_of(rgb)) > 0.5).astype(np.uint8)
+        detail = cv2.GaussianBlur(resize(scores, size_of(rgb)), (0, 0), 1.5) / (2 * LEAST_SCORE)
+        score = complete(shape, np.minimum(detail, 1), rgb)
         stages = {
             "deviation scores": scores,
             "clusters": members,

@@ -6,18 +6,17 @@ import cv2
 import numpy as np
 
 from focustrack.measure.blocks import block_features, block_means
-from focustrack.measure.dog import fine_excess, relative_dog
+from focustrack.measure.dog import detail_excess, relative_dog
 from focustrack.measure.extent import chance_of_deep
-from focustrack.measure.rescale import detail_luma, rescaled_rgb
+from focustrack.measure.rescale import DETAIL_CELL, detail_luma, rescaled_rgb
 from focustrack.methods import morphology
 from focustrack.methods.base import Segmentation
-from focustrack.methods.colour import settle_by_colour
+from focustrack.methods.belonging import complete
 from focustrack.methods.ensemble_em import BACKGROUND, MEMBERS, BlockClassifier, Blocks
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import size_of
 
 BLOCK = 16
-CELL = 4  # pixels of the DOG image to one of the mask
 BY_ENERGY = (0.0, 1.0)  # soft edges can have high contrast, so energy alone names the classes
 
 
@@ -65,16 +64,16 @@ class EnsembleSegmenter:
         smooth = cv2.GaussianBlur(grey, (5, 5), 0.7)  # or the finest bands would measure only noise
         blocks = self._classifier.classify(*block_features(smooth, BLOCK))
         of_interest = blocks.fused != BACKGROUND
-        dog, excess = relative_dog(smooth), fine_excess(grey, CELL)
-        passed = block_means((dog > 0.8 * content_threshold(dog, of_interest, BLOCK)).astype(np.float32), CELL)
+        dog, excess = relative_dog(smooth), detail_excess(frame.pixels)
+        threshold = 0.8 * content_threshold(dog, of_interest, BLOCK)
+        passed = block_means((dog > threshold).astype(np.float32), DETAIL_CELL)
         trust = cv2.resize(np.where(of_interest, 1, 0.6).astype(np.float32), size_of(passed))
         # A strong, soft edge passes the threshold too, but has no excess of fine detail.
         return Detail(blocks, dog, excess, passed * trust * (excess > 0.25))
 
     def segment(self, frame: Frame) -> Segmentation:
-        blocks, dog, _, detail = self.find_detail(frame)
+        blocks, dog, excess, detail = self.find_detail(frame)
         shape = enclose(detail)
-        rgb = rescaled_rgb(frame.pixels, size_of(detail))
-        score = settle_by_colour(shape, rgb, doubt=4, colour_weight=0.35, lean=0.15)
+        score = complete(shape, excess, rescaled_rgb(frame.pixels, size_of(shape)))
         stages = {**blocks.stages(), "DOG": dog, "above threshold": detail, "morphology": shape}
         return Segmentation(score, blocks.iterations, chance_of_deep(frame.pixels), 0.075, stages)
