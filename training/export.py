@@ -15,9 +15,8 @@ class Shipped(torch.nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, rgb: Tensor, bands: Tensor) -> tuple[Tensor, Tensor]:
-        focus, shot, _ = self.network(rgb.permute(0, 3, 1, 2).float(), bands)
-        return focus, shot
+    def forward(self, rgb: Tensor, bands: Tensor) -> tuple[Tensor, ...]:
+        return self.network(rgb.permute(0, 3, 1, 2).float(), bands)[:3]
 
 
 if __name__ == "__main__":
@@ -27,15 +26,15 @@ if __name__ == "__main__":
     options = parser.parse_args()
     average = torch.optim.swa_utils.AveragedModel(FocusNetwork(pretrained=False))
     average.load_state_dict(torch.load(options.checkpoint)["average"])
-    grid = {2: "rows", 3: "columns"}
+    grids = {name: {2: f"{name} rows", 3: f"{name} columns"} for name in ("bands", "focus", "marks")}
     # The TorchScript exporter records no source paths in the file.
     torch.onnx.export(
         Shipped(average.module).eval(),
         (torch.zeros(1, 256, 416, 3, dtype=torch.uint8), torch.zeros(1, 4, 64, 104)),
         options.onnx,
         input_names=["rgb", "bands"],
-        output_names=["focus", "shot"],
-        dynamic_axes={"rgb": {1: "height", 2: "width"}, "bands": grid, "focus": grid},
+        output_names=["focus", "shot", "marks"],
+        dynamic_axes={"rgb": {1: "height", 2: "width"}} | grids,
         opset_version=18,
         dynamo=False,
     )

@@ -2,13 +2,11 @@
 
 import cv2
 import numpy as np
-from degrade import add_bokeh, lens_blur, log_uniform, record
+from degrade import add_bokeh, lens_blur, log_uniform
 from numpy.random import Generator
 from photos import Library, Photo
 
-from focustrack.measure.detail import detail_bands
-from focustrack.measure.network import DEEP, SHALLOW, SOFT
-from focustrack.picture.arrays import ArrayPixels
+from focustrack.measure.network import DEEP, SHALLOW
 from focustrack.picture.geometry import WORKING_SIDE, resize
 
 FINER = 1.5  # scenes are rendered at the size at which the detail bands are measured
@@ -17,22 +15,10 @@ Example = tuple[np.ndarray, np.ndarray, int]
 
 
 class Sampler:
-    def __init__(self, library: Library, rng: Generator, width: int, height: int, heavy_grain: bool) -> None:
-        self.heavy_grain = heavy_grain
-        self.library, self.rng, self.working = library, rng, (width, height)
+    def __init__(self, library: Library, rng: Generator, width: int, height: int) -> None:
+        self.library, self.rng = library, rng
         self.size = round(FINER * width), round(FINER * height)
         self.ones = np.ones(self.size[::-1], np.float32)
-
-    def example(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-        """The network's two inputs, the truth at half the working size, and the kind of shot."""
-        makers = (self.labelled, self.portrait, self.layered, self.deep, self.soft)
-        rgb, focus, kind = makers[self.rng.choice(5, p=(0.6, 0.1, 0.15, 0.115, 0.035))]()
-        if kind == SHALLOW and not 0.01 < focus.mean() < 0.97:
-            return self.example()
-        rgb = record(self.rng, cv2.convertScaleAbs(rgb), self.heavy_grain)
-        bands = detail_bands(ArrayPixels(rgb), self.working)
-        truth = resize(focus, (self.working[0] // 2, self.working[1] // 2))
-        return resize(rgb, self.working), bands, truth, kind
 
     def pick(self, photos: list[Photo]) -> Photo:
         return photos[self.rng.integers(len(photos))]
@@ -178,12 +164,6 @@ class Sampler:
             for _ in range(rng.integers(1, 3)):
                 rgb = over(rgb, self.subject())
         return rgb, self.ones, DEEP
-
-    def soft(self) -> Example:
-        photos = self.library.labelled if self.rng.random() < 0.6 else self.library.subjects
-        rgb = self.crop(self.pick(photos), log_uniform(self.rng, 0.85, 1.5))[0]
-        rgb = self.blurred_backdrop((rgb, self.ones), log_uniform(self.rng, 1.9, 9))
-        return rgb, self.ones * 0, SOFT
 
 
 def over(back: np.ndarray, front: Layer) -> np.ndarray:

@@ -1,11 +1,11 @@
-"""Label the pool with the shipped large network, for a student: a soft mask for each picture, and states.tsv."""
+"""Label the pool's unreviewed pictures with the shipped large network: a soft mask for each, and states.tsv."""
 
 import argparse
 from pathlib import Path
 
 import cv2
 import numpy as np
-from teacher.terms import allowed_files
+from terms import REVIEW, allowed_files, read_table
 
 from focustrack import Frame, read_photo
 from focustrack.methods.best import BestSegmenter
@@ -18,9 +18,10 @@ if __name__ == "__main__":
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     segmenter = BestSegmenter()
+    reviewed = {row["file"] for row in read_table(REVIEW)}
     with (options.out / "states.tsv").open("w", encoding="utf-8") as states:
         print("file", "deep", "soft", sep="\t", file=states)
-        for file in allowed_files(options.data):
+        for file in sorted(set(allowed_files(options.data)) - reviewed):
             frame = Frame(read_photo(options.data / "pool" / file))
             segmenter.reset()
             found = segmenter.segment(frame)

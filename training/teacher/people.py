@@ -1,8 +1,6 @@
 """Where the people are, whether sharp or not: a linear probe on the trunk, taught by face boxes."""
 
-import json
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,13 +9,6 @@ from teacher.store import FEATURE_STEPS
 from teacher.trunk import WIDTH
 from torch import Tensor
 from torch.nn import functional
-
-SURE_FACE = 0.8
-
-
-def read_faces(data: Path) -> dict[str, list[list[int]]]:
-    rows = map(json.loads, (data / "faces.jsonl").read_text(encoding="utf-8").splitlines())
-    return {Path(row["file"]).stem: [face["box"] for face in row["faces"] if face["score"] > SURE_FACE] for row in rows}
 
 
 def deepest(features: np.ndarray) -> Tensor:

@@ -8,15 +8,16 @@ import numpy as np
 import torch
 from photos import load_photos
 from samples import DEEP, SHALLOW
-from teacher.scenes import Scenes
-from teacher.sources import load_cast, reviewed_pool, split_of
+from scenes import Scenes
+from sources import load_cast, part_of, reviewed_pool, split_of
 from teacher.store import TRUTH_CELL, UNSURE, inputs_of, save, usual_grid
 from teacher.trunk import Trunk
 
-from focustrack.measure.large_network import fitted
+from focustrack.measure.large_network import fitted, grid_of
 
 WORKERS = 2
 HELD_EVERY = 16
+SHAPES = (16 / 9, 16 / 9, 16 / 9, 16 / 9, 2.2, 1.5, 4 / 3, 1.0, 0.7)
 KINDS = {"shallow": SHALLOW, "deep": DEEP, "plain": UNSURE}
 
 
@@ -37,15 +38,14 @@ def prepare(rank: int, options: argparse.Namespace) -> None:
             path = options.store / split_of(photo.name) / group / f"{photo.name}.npz"
             keep(path, photo.rgb, mask, kind, usual_grid(mask))
     del photos
-    casts = {split: load_cast(options.data, options.labels, split) for split in ("train", "held")}
+    cast = load_cast(options.data, options.labels)
+    casts = {split: part_of(cast, split) for split in ("train", "held")}
     for seed in range(*options.seeds)[rank::WORKERS]:
-        split = "train" if seed // WORKERS % HELD_EVERY else "held"
-        scenes = Scenes(casts[split], np.random.default_rng(seed))
-        rgb, focus, kind = scenes.shot()
-        loose = scenes.maker == "real" and scenes.photo.name.startswith("out_of_focus")
-        if kind != SHALLOW or 0.01 < focus.mean() < 0.95:
-            path = options.store / split / ("cuhk_regraded" if loose else "rendered") / f"{seed}.npz"
-            keep(path, rgb, cv2.convertScaleAbs(focus, alpha=255), kind, scenes.grid)
+        split, rng = "train" if seed // WORKERS % HELD_EVERY else "held", np.random.default_rng(seed)
+        grid = grid_of((rng.choice(SHAPES), 1), rng.uniform(400, 560))
+        scene = Scenes(casts[split], rng, 16 * grid[0], 16 * grid[1]).scene()
+        path = options.store / split / ("cuhk_regraded" if scene.loose else "rendered") / f"{seed}.npz"
+        keep(path, scene.rgb, cv2.convertScaleAbs(scene.focus, alpha=255), scene.kind, grid)
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import torch
 from photos import Photo
+from sources import read_faces, reviewed_pool
 from teacher.fit import averaged, decode
-from teacher.people import fit_probe, read_faces
-from teacher.sources import reviewed_pool
+from teacher.people import fit_probe
 from teacher.store import inputs_of, usual_grid
 from teacher.trunk import MEAN, SPREAD, Trunk
 from transformers import Sam2Config, Sam2Model
@@ -95,7 +95,7 @@ def propose(rank: int, options: argparse.Namespace) -> None:
         return inputs_of(trunk, photo.rgb, usual_grid(photo.rgb))
 
     alone = [
-        (photo, faces[photo.name][0])
+        (photo, faces[photo.name][0]["box"])
         for photo, row in pool
         if row["subject"] == "person" and len(faces.get(photo.name, ())) == 1
     ]

@@ -75,10 +75,11 @@ def add_graphics(rng: Generator, rgb: np.ndarray) -> np.ndarray:
     return cv2.addWeighted(drawn, opacity, rgb, 1 - opacity, 0)
 
 
-def add_bars(rng: Generator, rgb: np.ndarray, focus: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def add_bars(rng: Generator, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The picture, and where its bars are."""
     axis = int(rng.random() < 0.25)
-    depth = int(rgb.shape[axis] * rng.uniform(0.02, 0.14))
-    rgb, focus = rgb.copy(), focus.copy()
-    for picture, level in ((rgb, rng.integers(0, 17)), (focus, 0)):
-        picture.swapaxes(0, axis)[:depth] = picture.swapaxes(0, axis)[-depth:] = level
-    return rgb, focus
+    bars = np.zeros(rgb.shape[:2], bool)
+    first = int(rgb.shape[axis] * rng.uniform(0.02, 0.14))
+    last = first if rng.random() < 0.7 else int(first * rng.uniform(0, 1))
+    bars.swapaxes(0, axis)[:first] = bars.swapaxes(0, axis)[rgb.shape[axis] - last :] = True
+    return np.where(bars[..., None], np.uint8(rng.integers(17 if rng.random() < 0.6 else 256)), rgb), bars

@@ -4,6 +4,8 @@ import csv
 import re
 from pathlib import Path
 
+REVIEW = Path(__file__).with_name("review.tsv")
+
 
 def read_table(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
