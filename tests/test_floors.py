@@ -9,9 +9,10 @@ from following import follow, main_ids, rendered
 from media import iou
 
 import focustrack
-from focustrack.analysis import composer, flow
+from focustrack.analysis import composer, flow, shot
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
 from focustrack.methods.ensemble_em import Ensemble
+from focustrack.methods.shot_model import ShotModel
 from focustrack.picture.motion import Motion
 
 
@@ -83,6 +84,7 @@ def outline_within_a_pixel():
 
 def ignore_the_warm_start(monkeypatch):
     monkeypatch.setattr(Ensemble, "_carried_over", lambda self, points, terms: None)
+    monkeypatch.setattr(shot, "ShotModel", lambda warm_start: ShotModel(warm_start=False))
 
 
 def zero_the_flow(monkeypatch):
@@ -95,11 +97,11 @@ def enlarge_the_score_plainly(monkeypatch):
 
 # A measure, its floor, and a loss that it must catch. Beside each: the figure intact, and with that loss.
 FLOORS = {
-    "warm start, guided": (partial(warm_start_saving, "guided"), 3.9, ignore_the_warm_start),  # 4.3, 1.0
+    "warm start, guided": (partial(warm_start_saving, "guided"), 8, ignore_the_warm_start),  # 9.1, 1.0
     "warm start, ensemble": (partial(warm_start_saving, "ensemble"), 5.8, ignore_the_warm_start),  # 6.3, 1.0
-    "a walk": (partial(mean_iou, walk), 0.98, zero_the_flow),  # 0.992, 0.944
-    "a run": (partial(mean_iou, run), 0.9, zero_the_flow),  # 0.919, 0.812
-    "the outline": (outline_within_a_pixel, 0.66, enlarge_the_score_plainly),  # 0.70, 0.48
+    "a walk": (partial(mean_iou, walk), 0.988, zero_the_flow),  # 0.993, 0.981
+    "a run": (partial(mean_iou, run), 0.955, zero_the_flow),  # 0.971, 0.920
+    "the outline": (outline_within_a_pixel, 0.68, enlarge_the_score_plainly),  # 0.73, 0.53
 }
 
 

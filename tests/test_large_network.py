@@ -1,17 +1,20 @@
-"""The large network as a method. The first test downloads its trunk."""
+"""The large network, and the rest that a slow method gets. The first test downloads its trunk."""
 
+import cv2
 import numpy as np
 from media import cat_shot, iou, shallow_scene
 
 import focustrack
 from focustrack.evaluation.scenes import render
-from focustrack.methods.best import BestSegmenter
+from focustrack.measure.large_network import LargeNetwork, detailed_picture
+from focustrack.measure.network import SHALLOW
 
 
-def test_it_finds_the_subject(trunk):
+def test_it_finds_the_subject_without_the_small_one(trunk):
     picture, truth = shallow_scene(size=(640, 360))[0]
-    focus = focustrack.segment(picture, BestSegmenter())
-    assert (focus.state, iou(focus.mask, truth) > 0.95) == ("shallow", True)
+    look = LargeNetwork()(detailed_picture(focustrack.Frame(picture).pixels))
+    assert look.shot.argmax() == SHALLOW
+    assert iou(cv2.resize(look.cue, (640, 360)) > 0, truth) > 0.95
 
 
 def test_a_slow_method_keeps_its_rest_while_the_focus_hunts():

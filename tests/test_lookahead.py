@@ -86,7 +86,8 @@ def frames_held(rate, count=100):
             taken.append(index)
             yield Frame(picture, index, index / rate)
 
-    return max(taken[-1] - frame.index for frame, _ in focustrack.track(frames(), "ensemble"))
+    held = [taken[-1] - frame.index for frame, _ in focustrack.track(frames(), "ensemble")]
+    return max(held[5:])  # the first few also wait until the state is sure
 
 
 @pytest.mark.parametrize(("rate", "held"), [(1, 1), (25, 13), (59, 30)])

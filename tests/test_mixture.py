@@ -12,9 +12,10 @@ def three_clouds(seed, centres=((0.2, -1), (0.6, 0.2), (1.2, 1.5))):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("seed", range(3))
-def test_every_member_takes_the_steps_of_scikit_learn(seed):
-    points = three_clouds(seed)
+@pytest.mark.parametrize(("seed", "features"), [(0, 2), (1, 2), (2, 1), (3, 4)])
+def test_every_member_takes_the_steps_of_scikit_learn(seed, features):
+    points = np.hstack([three_clouds(seed), three_clouds(seed + 9)])[:, :features]
+    means = slice(1, features + 1)
     starts = mixture.starts(points, np.arange(4) % 2 == 0, np.random.default_rng(seed))
     batch, posteriors, likelihood, iterations = mixture.fit(starts, mixture.monomials(points), 6, tolerance=0)
     assert iterations == 6
@@ -25,12 +26,18 @@ def test_every_member_takes_the_steps_of_scikit_learn(seed):
             max_iter=6,
             tol=0,
             weights_init=start[:, 0],
-            means_init=start[:, 1:3],
-            precisions_init=np.linalg.inv(start[:, [3, 4, 4, 5]].reshape(3, 2, 2)),
+            means_init=start[:, means],
+            precisions_init=np.eye(features) / start[:, -1, None, None],
         ).fit(points.astype(float))
-        assert batch[member, :, 1:3] == pytest.approx(reference.means_, abs=1e-4)
+        assert batch[member, :, means] == pytest.approx(reference.means_, abs=1e-4)
         assert pytest.approx(reference.predict_proba(points), abs=1e-3) == posteriors[member].T
         assert likelihood[member] == pytest.approx(reference.score(points), abs=1e-4)
+
+
+def test_a_point_of_half_the_weight_counts_half():
+    terms = mixture.monomials(np.array([[0.0], [3.0]]))
+    ((weight, mean, variance),) = mixture.maximise(np.array([[[1.0, 0.5]]]), terms)[0]
+    assert (weight, mean, variance) == pytest.approx((1, 1, 2 + mixture.COVARIANCE_FLOOR))
 
 
 def test_identical_blocks_do_not_collapse_the_mixture():

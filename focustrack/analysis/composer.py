@@ -7,10 +7,13 @@ from collections import deque
 import cv2
 import numpy as np
 
+from focustrack.analysis.easing import Easer
 from focustrack.analysis.outline import draw_mask
 from focustrack.analysis.parts import Parts
 from focustrack.analysis.reading import FAULTS, Reading
 from focustrack.analysis.regions import RegionTracker
+from focustrack.methods.settling import settle
+from focustrack.picture.colour import BT709, yuv_to_rgb
 from focustrack.picture.focus import Focus, Region, State
 from focustrack.picture.geometry import Point
 
@@ -19,6 +22,7 @@ TRAIL_SECONDS = 1.0
 
 class Composer:
     def __init__(self) -> None:
+        self._easer = Easer()
         self.ids = itertools.count(1)
         self._clock = 0.0
         self._centroids: deque[tuple[float, dict[int, Point]]] = deque(maxlen=240)
@@ -27,7 +31,7 @@ class Composer:
         if reading.skipped:
             if reading.state is State.BLANK:
                 return _unmarked(reading)
-            return dataclasses.replace(self._latest, iterations=0.0, in_transition_for=reading.in_transition_for)
+            return dataclasses.replace(self._latest, in_transition_for=reading.in_transition_for)
         if reading.motion:
             self._regions.advance(reading.motion, reading.elapsed)
         else:
@@ -38,20 +42,26 @@ class Composer:
 
     def _marked(self, reading: Reading) -> Focus:
         pixels = reading.pixels
-        assert reading.score is not None and reading.thumbnail is not None
+        assert reading.score is not None
         deep = reading.state is State.DEEP
-        mask = np.ones(pixels.luma.shape, bool) if deep else draw_mask(pixels, reading.score)
+        score = reading.score
+        if reading.followed and not deep:
+            if reading.starts_afresh or self._latest.state is not State.SHALLOW:
+                self._easer = Easer()
+            score = self._easer.ease(reading, settle(pixels, score))
+        mask = np.ones(pixels.luma.shape, bool) if deep else draw_mask(pixels, score)
         area = cv2.countNonZero(mask.view(np.uint8))
         state = State.DEEP if area == mask.size else State.SHALLOW if area else State.SOFT
-        parts = Parts(mask, area, reading.picture, reading.frame.size, reading.thumbnail)
-        regions = parts.regions(self._regions.identify(parts.shapes, reading.thumbnail, reading.elapsed), reading.edges)
+        thumbnail = cv2.transform(cv2.resize(pixels.half_yuv, None, fx=0.5, fy=0.5), yuv_to_rgb(BT709))
+        parts = Parts(mask, area, reading.picture, reading.frame.size, thumbnail)
+        regions = parts.regions(self._regions.identify(parts.shapes, thumbnail, reading.elapsed), reading.edges)
         return dataclasses.replace(
             _unmarked(reading),
             state=state,
             regions=regions,
             coverage=area / mask.size,
             trails=self._trails(regions),
-            small_score=reading.score,
+            small_score=score,
             outlined=mask,
         )
 

@@ -2,6 +2,7 @@
 
 The causal core lets a doubtful state last before it believes it, and its method looks only now and then,
 so it reports a change late. Here the frames in between are revised, before any mask is drawn for them.
+A look that leaves the state alone is blended into the frames before it.
 """
 
 import dataclasses
@@ -12,9 +13,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from focustrack.analysis.blending import blend_back
+from focustrack.analysis.doubt import Doubt
 from focustrack.analysis.reading import FAULTS, Reading, is_empty
 from focustrack.common.errors import DamagedInputError
 from focustrack.measure.sharpness import sharpness
+from focustrack.methods.shot_model import ShotModel
 from focustrack.picture.focus import State
 
 HELD_SECONDS = 0.5
@@ -30,6 +34,8 @@ def with_hindsight(readings: Iterable[Reading]) -> Iterator[Reading]:
         for reading in readings:
             if held and _continues(reading, held[-1]) and reading.outcome is not held[-1].outcome:
                 _backdate(held, reading)
+            elif held and reading.looked and reading.state is State.SHALLOW:
+                blend_back(held, reading)
             held.append(reading)
             while held and _oldest_is_due(held):
                 yield held.popleft()
@@ -45,7 +51,8 @@ def _continues(later: Reading, earlier: Reading) -> bool:
 
 def _oldest_is_due(held: deque[Reading]) -> bool:
     age = sum(reading.elapsed for reading in held) - held[0].elapsed
-    if age >= MOST_HELD_SECONDS or (age >= HELD_SECONDS and any(r.seen is r.outcome for r in held)):
+    settled = any(reading.seen is reading.outcome for reading in held) and not all(r.provisional for r in held)
+    if age >= (HELD_SECONDS if settled else MOST_HELD_SECONDS):
         return True
     return sum(reading.frame.pixels.nbytes for reading in held) > MOST_HELD_BYTES
 
@@ -57,9 +64,10 @@ def _backdate(held: deque[Reading], changed: Reading) -> None:
         if not _continues(run[-1], reading) or reading.outcome is not held[-1].outcome:
             break
         run.append(reading)
-    later = changed
-    for back in range(1, _frames_late(run) + 1):
-        held[-back] = later = _revised(run[back], later)
+    # A young shot that changes between deep and shallow was misjudged, and has been so all along.
+    later, misjudged = changed, changed.provisional and {changed.outcome, run[1].outcome}.isdisjoint(FAULTS)
+    for back in range(1, len(run) if misjudged else _frames_late(run) + 1):
+        held[-back] = later = _revised(run[back], later, borrows=not misjudged)
 
 
 def _frames_late(run: list[Reading]) -> int:
@@ -91,12 +99,19 @@ def _sharpness_step(later: Reading, earlier: Reading) -> float:
     return cv2.mean(cv2.absdiff(sharpness(later.pixels), later.motion.carry(sharpness(earlier.pixels))))[0]
 
 
-def _revised(reading: Reading, later: Reading) -> Reading:
-    """In the state of the next frame, and with that frame's score unless its own already shows the change."""
+def _revised(reading: Reading, later: Reading, borrows: bool) -> Reading:
+    """In the state of the next frame, and if it `borrows`, with that frame's score unless its own shows the change."""
     state, score = later.outcome, reading.score
     if state in FAULTS:
         return dataclasses.replace(reading, state=state, seen=state, score=None)
-    if is_empty(score) or reading.seen is not state:
+    if score is None or is_empty(score) or (borrows and reading.seen is not state):
         assert later.motion and later.score is not None
         score = later.motion.carry_back(later.score)
-    return dataclasses.replace(reading, state=state, seen=state, score=score, thumbnail=later.thumbnail)
+    reading = dataclasses.replace(reading, state=state, seen=state, followed=later.followed)
+    iterations = reading.iterations
+    if later.followed and state is State.SHALLOW and not iterations:  # the EM had passed this frame by
+        assert later.motion
+        model, doubt = ShotModel(), Doubt(reading.pixels)
+        doubt.advance(later.pixels, later.motion)
+        score, iterations = model.follow(reading.pixels, score, doubt.fresh()), model.iterations
+    return dataclasses.replace(reading, score=score, iterations=iterations)

@@ -28,8 +28,11 @@ class Reading:
     state: State  # settled over time
     seen: State  # by this frame's edges and the method's latest look alone
     score: np.ndarray | None = None  # of the size of `half_luma`; None where the edges show a fault
-    thumbnail: np.ndarray | None = None  # RGB, as of the latest look
     looked: bool = False  # the method ran on this frame
+    expected: np.ndarray | None = None  # on a look, the score that was carried up to it
+    refocused: float = 0.0  # how much the sharpness has changed since the look before this frame
+    followed: bool = False  # see `Segmentation`
+    provisional: bool = False  # the shot is too young to be sure whether it is deep
     iterations: float = 0.0
     skipped: bool = False  # a flash or a dropout: unless it is blank, the last result stands
     in_transition_for: float | None = None  # see `Focus`
@@ -37,6 +40,11 @@ class Reading:
     @property
     def pixels(self) -> Pixels:
         return self.frame.pixels.crop(self.picture)
+
+    @property
+    def starts_afresh(self) -> bool:
+        """Whether its score owes nothing to earlier frames."""
+        return self.looked and self.expected is None
 
     @cached_property
     def outcome(self) -> State:

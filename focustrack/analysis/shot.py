@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from focustrack.analysis.depth import DepthJudge
 from focustrack.analysis.flow import MotionEstimator
 from focustrack.analysis.reading import Reading, is_empty
 from focustrack.analysis.state import StateJudge
@@ -13,6 +14,8 @@ from focustrack.common.settings import Settings
 from focustrack.measure.edges import survey
 from focustrack.measure.extent import is_featureless
 from focustrack.methods.base import Segmentation, Segmenter
+from focustrack.methods.settling import settle
+from focustrack.methods.shot_model import ShotModel
 from focustrack.picture.edges import STRONGEST
 from focustrack.picture.focus import State
 from focustrack.picture.frame import Frame
@@ -21,6 +24,7 @@ from focustrack.picture.motion import Motion
 
 # Of the usual soft threshold. Where a method finds nothing and the edges read sharper than this, they are grain.
 TRULY_BLURRED = 0.7
+LONE_DOUBT = 0.5
 
 
 class Shot:
@@ -36,7 +40,8 @@ class Shot:
 
     def refresh(self) -> None:
         """Forget the state and the mask, but go on following the motion."""
-        self._judge = StateJudge(self._soft_above)
+        self._judge, self._depth = StateJudge(self._soft_above), DepthJudge()
+        self._model = ShotModel(self._settings.warm_start)
         self._steadier: Steadier | None = None
         self.segmentation: Segmentation | None = None
         self._segmenter.reset()
@@ -49,7 +54,7 @@ class Shot:
         self._flow.take_back(motion)
         self._skipped_for += elapsed
         state = State.BLANK if is_featureless(frame.pixels.crop(self.picture)) else self._latest.state
-        changes = {"frame": frame, "elapsed": elapsed, "looked": False, "iterations": 0.0, "skipped": True}
+        changes = {"frame": frame, "elapsed": elapsed, "looked": False, "skipped": True}
         return dataclasses.replace(self._latest, state=state, seen=state, **changes)  # type: ignore[arg-type]
 
     def read(self, frame: Frame, motion: Motion | None, elapsed: float) -> Reading:
@@ -61,30 +66,45 @@ class Shot:
         state, seen = fault or State.SHALLOW, self._judge.seen or State.SHALLOW
         reading = Reading(frame, self.picture, self.number, self._soft_above, motion, elapsed, edges, blur, state, seen)
         if fault:
-            self._steadier = None
+            self._steadier, self._model = None, ShotModel(self._settings.warm_start)
         self._latest: Reading = reading if fault else self._segmented(reading)
         return self._latest
 
     def _segmented(self, reading: Reading) -> Reading:
         pixels, steadier = reading.pixels, self._steadier
-        looked = True
+        looked, expected, refocused, iterations = True, None, 0.0, self._model.iterations
         if steadier and reading.motion and self.segmentation:
-            steadier.advance(pixels, reading.motion, reading.elapsed)
-            looked = steadier.needs_a_look(self.segmentation.reuse_for, self.segmentation.rest_for)
+            model = self._model if self.segmentation.followed and not self._depth.deep else None
+            steadier.advance(pixels, reading.motion, reading.elapsed, model)
+            looked = steadier.needs_a_look(self.segmentation, self._depth.deep)
+            expected, refocused = steadier.score, steadier.doubt.refocused
         if looked:
             steadier = self._look(reading)
         assert steadier and self.segmentation
-        deep = self._judge.is_deep(self.segmentation.deep, reading.elapsed)
-        deep |= self._tolerated and is_empty(steadier.score)
+        self._depth.weigh(self.segmentation.deep, reading.elapsed)
+        deep = self._depth.deep or (self._tolerated and is_empty(steadier.score))
+        if self.segmentation.followed and not deep and (looked or self._model.iterations == iterations):
+            self._model.learn(pixels, steadier.score)
         return dataclasses.replace(
             reading,
             state=State.DEEP if deep else State.SHALLOW,
             seen=self._judge.seen or self._verdict,
             score=steadier.score,
-            thumbnail=self._thumbnail,
             looked=looked,
-            iterations=self.segmentation.iterations if looked else 0.0,
+            expected=expected if looked else None,
+            refocused=refocused,
+            followed=self.segmentation.followed,
+            provisional=self._depth.provisional,
+            iterations=self._model.iterations - iterations + (self.segmentation.iterations if looked else 0.0),
         )
+
+    def explained(self) -> Segmentation | None:
+        """The latest look, with pictures of the steps that have followed it."""
+        found, latest = self.segmentation, self._latest
+        if not (found and latest.followed and latest.state is State.SHALLOW and latest.score is not None):
+            return found
+        later = self._model.stages(latest.pixels) | {"settled": settle(latest.pixels, latest.score)}
+        return dataclasses.replace(found, stages=found.stages | later)
 
     def _is_tolerated(self, blur: float | None) -> bool:
         """A method finds nothing in a picture that is all blurred, though the user's threshold may allow that much."""
@@ -96,15 +116,15 @@ class Shot:
         self.segmentation = found = self._segmenter.segment(dataclasses.replace(reading.frame, pixels=pixels))
         if not isinstance(found, Segmentation):
             raise RefusedError(f"a method's `segment` must return a Segmentation, not {type(found).__name__}")
-        width, height = size_of(pixels.half_luma)
-        score = resize(np.asarray(found.score, np.float32), (width, height))
+        score = resize(np.asarray(found.score, np.float32), size_of(pixels.half_luma))
         if steadier:
-            steadier.blend(score)
+            steadier.blend(pixels, score)
         else:
+            if found.followed and found.deep < 0.5 and not is_empty(score):  # a lone look has no other to correct it
+                score = self._model.follow(pixels, score, np.full_like(score, LONE_DOUBT))
             steadier = Steadier(pixels, score)
         self._steadier = steadier if self._settings.steady else None
         self._tolerated: bool = is_empty(score) and self._is_tolerated(reading.blur)
         deep = found.deep > 0.5 or self._tolerated
         self._verdict: State = State.DEEP if deep else State.SOFT if is_empty(score) else State.SHALLOW
-        self._thumbnail: np.ndarray = pixels.small_rgb((width // 2, height // 2))
         return steadier

@@ -1,11 +1,10 @@
-"""Which of the four states a shot is in. A state must last before it replaces another."""
+"""Whether a frame is soft or blank. A state must last before it replaces another."""
 
 import math
 
 from focustrack.picture.focus import State
 
 SETTLE_SECONDS = 0.12
-DEEP_MEMORY_SECONDS = 0.6
 
 
 class StateJudge:
@@ -14,8 +13,6 @@ class StateJudge:
         self._fault: State | None = None
         self.seen: State | None = None  # the fault that the last frame showed, believed or not
         self._contested_for = math.inf
-        self._deep_chance: float | None = None
-        self._deep = False
 
     def fault(self, blur: float | None, featureless: bool, elapsed: float) -> State | None:
         """`SOFT` or `BLANK`, or None where something is in focus."""
@@ -33,10 +30,3 @@ class StateJudge:
         if beyond_doubt or self._contested_for >= SETTLE_SECONDS:
             self._fault, self._contested_for = seen, 0.0
         return self._fault
-
-    def is_deep(self, chance: float, elapsed: float) -> bool:
-        if self._deep_chance is None:
-            self._deep_chance, self._deep = chance, chance > 0.5
-        self._deep_chance += (chance - self._deep_chance) * (1 - math.exp(-elapsed / DEEP_MEMORY_SECONDS))
-        self._deep = self._deep_chance > (0.35 if self._deep else 0.65)
-        return self._deep

@@ -57,7 +57,7 @@ class Tracker:
     @property
     def segmentation(self) -> Segmentation | None:
         """The method's latest result in this shot."""
-        return self._observer.shot.segmentation if self._observer.shot else None
+        return self._observer.shot.explained() if self._observer.shot else None
 
     def numbered_after(self, earlier: "Tracker") -> Self:
         """Go on with the region ids and shot numbers of a tracker that this one replaces."""

@@ -1,9 +1,9 @@
 """Rendered clips whose true masks are known: flat layers at several depths, seen through a lens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import av
@@ -27,13 +27,17 @@ def photo(name: str) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A rounded shape cut out of a photo."""
+    """A shape cut out of a photo: a rounded one, unless it has an `outline`."""
 
     picture: np.ndarray
     depth: float  # 0 is nearest; the backdrop is at 1
     centre: Point
     extent: Point = (0.36, 0.7)
     velocity: Point = (0.0, 0.0)  # a second
+    outline: np.ndarray | None = None  # the picture's alpha, from 0 to 1
+    swing: float = 0.0  # degrees to each side, about its foot
+    turn: float = 0.0  # degrees to each side, about its upright axis
+    hertz: float = 1.0  # of both
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +71,7 @@ class _Layer:
     ) -> None:
         self.rgba, self.truth, self.depth, self._corner, self._speed = rgba, truth, depth, corner, speed
         self._blurred = 0.0, rgba
+        self.pose: Callable[[float], np.ndarray] | None = None
 
     def blurred(self, radius: float) -> np.ndarray:
         if radius != self._blurred[0]:
@@ -75,7 +80,24 @@ class _Layer:
 
     def place(self, picture: np.ndarray, time: float, size: Size) -> np.ndarray:
         shift = np.column_stack([np.eye(2), np.round(self._corner + self._speed * time)])
+        if self.pose:
+            return cv2.warpAffine(picture, shift @ self.pose(time), size, flags=cv2.INTER_LINEAR)
         return cv2.warpAffine(picture, shift, size, flags=cv2.INTER_NEAREST)
+
+
+def _pose(subject: Subject, foot: Point, time: float) -> np.ndarray:
+    phase = 2 * np.pi * subject.hertz * time
+    width = np.cos(np.radians(subject.turn) * np.sin(phase / 2))
+    swung = np.vstack([cv2.getRotationMatrix2D(foot, subject.swing * np.sin(phase), 1), (0, 0, 1)])
+    return swung @ np.array([[width, 0, foot[0] * (1 - width)], [0, 1, 0], [0, 0, 1]])
+
+
+def _alpha(subject: Subject, width: int, height: int) -> np.ndarray:
+    if subject.outline is not None:
+        return _cover(subject.outline, (width, height)).clip(0, 1)
+    y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
+    inside = 1 - (np.abs(x) ** 2.6 + np.abs(y) ** 2.6) ** (1 / 2.6)
+    return np.clip(inside * min(width, height) / 2, 0, 1).astype(np.float32)
 
 
 def _layers(shot: Shot, size: Size) -> list[_Layer]:
@@ -88,14 +110,14 @@ def _layers(shot: Shot, size: Size) -> list[_Layer]:
     margin = int(3 * shot.aperture * size[1] / 360) + 2
     for subject in sorted(shot.subjects, key=lambda subject: -subject.depth):
         width, height = (frame * subject.extent).astype(int).tolist()
-        y, x = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
-        inside = 1 - (np.abs(x) ** 2.6 + np.abs(y) ** 2.6) ** (1 / 2.6)
-        alpha = np.clip(inside * min(width, height) / 2, 0, 1).astype(np.float32)[..., None]
+        alpha = _alpha(subject, width, height)[..., None]
         rgba = np.pad(
             np.dstack([_cover(subject.picture, (width, height)) * alpha, alpha]), [(margin,) * 2] * 2 + [(0, 0)]
         )
         corner = frame * subject.centre - np.array(rgba.shape[1::-1]) / 2
         layers.append(_Layer(rgba, rgba[..., 3].copy(), subject.depth, corner, frame * subject.velocity - pan))
+        if subject.swing or subject.turn:
+            layers[-1].pose = partial(_pose, subject, (margin + width / 2, margin + height))
     return layers
 
 

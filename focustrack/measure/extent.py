@@ -14,6 +14,8 @@ from focustrack.picture.pixels import Pixels, once_per_picture
 
 STRONG_SHARE = 0.15  # of the squares that each offer an edge
 WIDE_EXTRA = 1.9  # the sigma that, added to the narrowest edges, makes a wide one
+# A logistic regression on the training photos. Its bias is lowered until under 1% of the shallow ones pass.
+DEEP_BIAS, DEEP_WEIGHTS = 3.6, (-3.55, -0.81, -5.44, 3.52)
 
 
 @once_per_picture
@@ -46,7 +48,7 @@ def odds_of_deep(pixels: Pixels) -> float:
     excess = detail_excess(pixels)
     rows, columns = excess.shape[0] // 5, excess.shape[1] // 4
     more_in_middle = excess[rows:-rows, columns:-columns].mean() - excess.mean()
-    return float(np.clip((1.94 - usual_extra - 4 * wide_share - 1.25 * more_in_middle) / 0.08, -20, 20))
+    return float(DEEP_BIAS + np.dot(DEEP_WEIGHTS, (usual_extra, wide_share, more_in_middle, min(least, 0.9))))
 
 
 def chance_of_deep(pixels: Pixels) -> float:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from focustrack.common.threads import usable_cores
-from focustrack.measure.network import open_session
+from focustrack.measure.network import Look, open_session
 from focustrack.measure.trunk import find_trunk, read_trunk
 from focustrack.picture.geometry import Size, fit
 from focustrack.picture.pixels import Pixels
@@ -50,7 +50,7 @@ class LargeNetwork:
     def __init__(self, device: str = "cpu") -> None:
         self._session = _session(find_trunk(), device)
 
-    def __call__(self, detailed: np.ndarray, mirrored: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Log odds of focus at a third of the size, and the logits of shallow, deep and soft."""
+    def __call__(self, detailed: np.ndarray, mirrored: bool = False) -> Look:
+        """The cue is a third of the size."""
         focus, shot = self._session.run(None, feeds_of(cv2.flip(detailed, 1) if mirrored else detailed))
-        return cv2.flip(focus[0, 0], 1) if mirrored else focus[0, 0], shot[0]
+        return Look(cv2.flip(focus[0, 0], 1) if mirrored else focus[0, 0], shot[0])

@@ -3,7 +3,7 @@
 import os
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +11,11 @@ import numpy as np
 from focustrack.common.errors import RefusedError, reason
 
 SHALLOW, DEEP, SOFT = range(3)
+
+
+class Look(NamedTuple):
+    cue: np.ndarray  # log odds of focus
+    shot: np.ndarray  # the logits of shallow, deep and soft
 
 
 def chance(log_odds: np.ndarray) -> np.ndarray:
@@ -58,12 +63,9 @@ class FocusNetwork:
     def __init__(self, device: str = "cpu") -> None:
         self._session = _session(device)
 
-    def __call__(self, rgb: np.ndarray, bands: np.ndarray, mirrored: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Log odds of focus at a quarter of the size, and the logits of shallow, deep and soft.
-
-        The sides of `rgb` are multiples of 32. A mirrored look is a second opinion on one picture.
-        """
+    def __call__(self, rgb: np.ndarray, bands: np.ndarray, mirrored: bool = False) -> Look:
+        """The sides of `rgb` are multiples of 32, and the cue is half its size. Mirroring gives a second opinion."""
         if mirrored:
             rgb, bands = cv2.flip(rgb, 1), np.ascontiguousarray(bands[..., ::-1])
-        focus, shot = self._session.run(None, {"rgb": rgb[None], "bands": bands[None]})
-        return cv2.flip(focus[0, 0], 1) if mirrored else focus[0, 0], shot[0]
+        focus, shot = self._session.run(["focus", "shot"], {"rgb": rgb[None], "bands": bands[None]})
+        return Look(cv2.flip(focus[0, 0], 1) if mirrored else focus[0, 0], shot[0])

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from focustrack.picture.geometry import resize
+from focustrack.picture.geometry import resize, size_of
 from focustrack.picture.pixels import Pixels, once_per_picture
 
 
@@ -15,11 +15,17 @@ def contrast(pixels: Pixels) -> tuple[float, float]:
 
 
 @once_per_picture
+def dog_energy(pixels: Pixels) -> np.ndarray:
+    """Twice the absolute Laplacian, the finest difference of Gaussians, as bytes of the size of `half_luma`."""
+    detail = cv2.convertScaleAbs(cv2.Laplacian(pixels.working_luma, cv2.CV_16S), alpha=2)
+    return resize(detail, size_of(pixels.half_luma))
+
+
+@once_per_picture
 def fine_detail(pixels: Pixels) -> np.ndarray:
-    """Twice the absolute Laplacian, in grey levels, at an eighth of the working size."""
-    small = pixels.working_luma
-    detail = cv2.convertScaleAbs(cv2.Laplacian(small, cv2.CV_16S), alpha=2)
-    return resize(detail, (small.shape[1] // 8, small.shape[0] // 8)).astype(np.float32)
+    """The same at an eighth of the working size."""
+    energy = dog_energy(pixels)
+    return resize(energy, (energy.shape[1] // 4, energy.shape[0] // 4)).astype(np.float32)
 
 
 @once_per_picture

@@ -27,7 +27,7 @@ def create_segmenter(settings: Settings) -> Segmenter:
     if method == Method.GUIDED:
         from focustrack.methods.guided import GuidedSegmenter
 
-        return GuidedSegmenter(warm_start, device)
+        return GuidedSegmenter(device)
     if device.lower() != "cpu":
         raise RefusedError(f"only the guided method can use device {device!r}")
     if method == Method.ENSEMBLE:

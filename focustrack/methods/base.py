@@ -19,6 +19,7 @@ class Segmentation:
     reuse_for: float = 0.0  # seconds for which the tracker may carry this along the motion
     stages: dict[str, np.ndarray] = field(default_factory=dict)  # named pictures, for `--stages`
     rest_for: float = 0.0  # seconds between the looks of a slow method; a pull may briefly halve them
+    followed: bool = False  # by the shot's own EM between looks, and settled by DOG and morphology
 
     def __post_init__(self) -> None:
         score = np.asarray(self.score)

@@ -1,37 +1,28 @@
-"""`--quality best`: the large network says what is sharp, and whether all or nothing is."""
+"""`--quality best`: the guided method, with the large network's opinion beside the small one's."""
 
-import numpy as np
+import cv2
 
-from focustrack.measure.large_network import LargeNetwork, detailed_picture
-from focustrack.measure.network import DEEP, SHALLOW, SOFT, chance
-from focustrack.methods.base import Segmentation
-from focustrack.methods.colour import spread_within_edges
-from focustrack.picture.frame import Frame
+from focustrack.measure.large_network import PATCHES, LargeNetwork, detailed_picture
+from focustrack.measure.network import DEEP, SHALLOW, Look, chance
+from focustrack.methods.guided import GuidedSegmenter
 from focustrack.picture.geometry import resize, size_of
+from focustrack.picture.pixels import Pixels
 
 WIDER_PATCHES = 480
-REUSE_SECONDS, REST_SECONDS = 0.5, 0.33
+LARGE_SHARE = 0.6
 
 
-class BestSegmenter:
+class BestSegmenter(GuidedSegmenter):
+    rest_for = 0.33
+
     def __init__(self, device: str = "cpu") -> None:
-        self._network = LargeNetwork(device)
-        self.reset()
+        self._large_network = LargeNetwork(device)
+        super().__init__(device)
 
-    def reset(self) -> None:
-        self._looks = 0
-
-    def segment(self, frame: Frame) -> Segmentation:
-        detailed = detailed_picture(frame.pixels)
-        # Every other look is mirrored, so steadying averages two opinions at the cost of one.
-        cue, shot = self._network(detailed, mirrored=self._looks % 2 == 1)
-        if not self._looks:  # a photo, or a shot's first frame, has no earlier look to lean on
-            wider, wider_shot = self._network(detailed_picture(frame.pixels, WIDER_PATCHES), mirrored=True)
-            cue, shot = (cue + resize(wider, size_of(cue))) / 2, (shot + wider_shot) / 2
-        self._looks += 1
-        colours = resize(detailed, size_of(cue))
-        soft = shot.argmax() == SOFT
-        score = np.zeros_like(cue) if soft else spread_within_edges(chance(cue), colours, radius=3, colour_sigma=10)
-        deep = 0.0 if soft else float(chance(shot[DEEP] - shot[SHALLOW]))
-        stages = {"learned cue": cue, "settled": score}
-        return Segmentation(score, deep=deep, reuse_for=REUSE_SECONDS, stages=stages, rest_for=REST_SECONDS)
+    def look(self, pixels: Pixels, mirrored: bool, second: bool) -> Look:
+        large = self._large_network(detailed_picture(pixels, WIDER_PATCHES if second else PATCHES), mirrored)
+        small = super().look(pixels, not mirrored, second)
+        # The large network marks all of a picture that it takes to be deep, so its map then counts for less.
+        share = LARGE_SHARE * float(chance(large.shot[SHALLOW] - large.shot[DEEP]))
+        cue = cv2.addWeighted(large.cue, share, resize(small.cue, size_of(large.cue)), 1 - share, 0)
+        return Look(cue, small.shot)  # only the small network has been taught the mildest blur

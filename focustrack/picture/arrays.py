@@ -110,5 +110,8 @@ class ArrayPixels(Pixels):
     def small_rgb(self, size: Size) -> np.ndarray:
         return resize(self._rgb, size)
 
+    def _rough_chroma(self, size: Size) -> list[np.ndarray]:
+        return list(cv2.split(cv2.transform(cv2.resize(self._rgb, size), rgb_to_yuv(BT709))))[1:]
+
     def _cropped(self, box: Box) -> Pixels:
         return ArrayPixels(self._rgb[box.slices])

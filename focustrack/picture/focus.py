@@ -52,7 +52,7 @@ class Focus:
     coverage: float  # the share of the picture that is in focus
     picture: Box
     shot: int
-    iterations: float  # mean EM iterations of an ensemble member on this frame
+    iterations: float  # mean EM iterations of an ensemble member behind this mask
     size: Size  # of the frame
     soft_above: float  # the blur from which the frame would be soft
     edges: Edges = field(repr=False)

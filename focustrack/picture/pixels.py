@@ -57,6 +57,10 @@ class Pixels(ABC):
     def small_rgb(self, size: Size) -> np.ndarray: ...
 
     @abstractmethod
+    def _rough_chroma(self, size: Size) -> list[np.ndarray]:
+        """Cb and Cr, sampled and not averaged, for a tenth of the cost."""
+
+    @abstractmethod
     def _cropped(self, box: Box) -> "Pixels": ...
 
     @cached_property
@@ -99,6 +103,11 @@ class Pixels(ABC):
         height, width = self.working_luma.shape
         return resize(self.working_luma, (width // 2, height // 2))
 
+    @cached_property
+    def half_yuv(self) -> np.ndarray:
+        """`half_luma` with rough colours, to compare between the frames of a shot."""
+        return cv2.merge([self.half_luma, *self._rough_chroma(size_of(self.half_luma))])
+
 
 class YuvPixels(Pixels):
     """Upright planes in video range, 4:2:0 or 4:4:4."""
@@ -130,6 +139,9 @@ class YuvPixels(Pixels):
     def small_rgb(self, size: Size) -> np.ndarray:
         yuv = cv2.merge([self.small_luma(size), *(resize(plane, size) for plane in self.planes[1:])])
         return cv2.transform(yuv, yuv_to_rgb(self.matrix))
+
+    def _rough_chroma(self, size: Size) -> list[np.ndarray]:
+        return [cv2.resize(plane, size, interpolation=cv2.INTER_NEAREST_EXACT) for plane in self.planes[1:]]
 
     def _cropped(self, box: Box) -> "YuvPixels":
         shift = self.chroma_shift
