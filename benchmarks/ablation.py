@@ -1,51 +1,58 @@
-"""The guided method with one part taken out at a time."""
+"""The default method with one stage taken out at a time, on clips that have a true mask for every frame."""
 
-import cv2
+import time
+from contextlib import AbstractContextManager, nullcontext
+from unittest.mock import patch
+
 import numpy as np
-from measures import NewTracker
+from clips import TrueClip
+from measures import iou, show
 
 from focustrack import Tracker
-from focustrack.methods.ensemble_em import Blocks
+from focustrack.analysis import composer, lookahead
+from focustrack.analysis.easing import Easer
+from focustrack.analysis.steadying import Steadier
 from focustrack.methods.guided import GuidedSegmenter
-from focustrack.picture.geometry import resize, size_of
-from focustrack.picture.pixels import Pixels
 
 
-class NoCue(GuidedSegmenter):
-    """Fine energy, over its frame's mean, stands in for the network."""
-
-    def look(self, pixels: Pixels, rgb: np.ndarray, bands: np.ndarray) -> tuple[np.ndarray, float]:
-        energy = np.log(cv2.GaussianBlur(bands[1], (0, 0), 3) + 0.3)
-        return 4 * (energy - energy.mean()) - 1, 0.0
+def without_the_em() -> AbstractContextManager:
+    """The flow alone carries the mask, and asks for looks as it does for the other methods."""
+    advance = Steadier.advance
+    return patch.object(Steadier, "advance", lambda *arguments: advance(*arguments[:-1], None))
 
 
-class NoEm(GuidedSegmenter):
-    """No block is preferred, so colours are learned from the cue's own mask."""
-
-    def split(self, cue: np.ndarray, energy: np.ndarray) -> Blocks:
-        labels = np.zeros((2, 2))
-        return Blocks(labels, labels, labels, np.full((2, 2, 3), 1 / 3), 0.0)
-
-
-class NoRefinement(GuidedSegmenter):
-    """The EM's sharp blocks are kept whole, and the cue decides the uncertain ones."""
-
-    def settle(self, cue: np.ndarray, blocks: Blocks, rgb: np.ndarray) -> np.ndarray:
-        _, uncertain, sharp = cv2.split(resize(blocks.support.astype(np.float32), size_of(cue)))
-        return sharp + uncertain / (1 + np.exp(-cue))
-
-
-class NetworkAlone(NoEm):
-    def settle(self, cue: np.ndarray, blocks: Blocks, rgb: np.ndarray) -> np.ndarray:
-        return 1 / (1 + np.exp(-cue))
-
-
-ABLATIONS: dict[str, NewTracker] = {
-    "whole": Tracker,
-    "without the cue": lambda: Tracker(NoCue()),
-    "without the EM": lambda: Tracker(NoEm()),
-    "without the warm start": lambda: Tracker(warm_start=False),
-    "without the refinement": lambda: Tracker(NoRefinement()),
-    "without the steadying": lambda: Tracker(steady=False),
-    "the network alone, on every frame": lambda: Tracker(NetworkAlone(), steady=False),
+# For each variant: what is patched out, the tracker's options, and whether it looks ahead.
+VARIANTS = {
+    "whole": (nullcontext, {}, True),
+    "without the EM": (without_the_em, {}, True),
+    "without its warm start": (nullcontext, {"warm_start": False}, True),
+    "without DOG and morphology": (lambda: patch.object(composer, "settle", lambda _, score: score), {}, True),
+    "without blending": (lambda: patch.object(lookahead, "blend_back", lambda *_: None), {}, True),
+    "without easing": (lambda: patch.object(Easer, "ease", lambda *arguments: arguments[-1]), {}, True),
+    "a look on every frame": (nullcontext, {"steady": False}, True),
+    "whole, with no look-ahead": (nullcontext, {}, False),
+    "without the EM, with no look-ahead": (without_the_em, {}, False),
 }
+
+
+def measure(clip: TrueClip, options: dict[str, bool], looks_ahead: bool) -> tuple[float, ...]:
+    """IoU where something is sharp, and for a frame: looks, EM iterations and milliseconds."""
+    for frame in clip.frames:
+        frame.pixels.derived.clear()
+    tracker, started = Tracker(**options), time.process_time()
+    with patch.object(GuidedSegmenter, "segment", autospec=True, side_effect=GuidedSegmenter.segment) as looks:
+        results = [f for _, f in tracker.follow(clip.frames)] if looks_ahead else [*map(tracker.update, clip.frames)]
+    totals = looks.call_count, sum(focus.iterations for focus in results), 1000 * (time.process_time() - started)
+    scores = [iou(focus.mask, truth) for focus, truth in zip(results, clip.truths, strict=True) if truth.any()]
+    return np.mean(scores), *(total / len(results) for total in totals)
+
+
+def ablate(clips: list[TrueClip]) -> None:
+    """Each loss is paired by clip with the whole, and comes with its standard error."""
+    whole = {}
+    for name, (patched, options, looks_ahead) in VARIANTS.items():
+        with patched():
+            rows = np.array([measure(clip, options, looks_ahead) for clip in clips])
+        losses = 100 * (whole.setdefault(looks_ahead, rows[:, 0]) - rows[:, 0])
+        figures = dict(zip(("IoU", "looks", "iterations", "ms"), rows.mean(axis=0), strict=True))
+        show(name, figures | {"points lost": losses.mean(), "error": losses.std(ddof=1) / len(clips) ** 0.5})

@@ -12,9 +12,12 @@ from pathlib import Path
 import clips
 import cv2
 import numpy as np
-from ablation import ABLATIONS
+from ablation import ablate
+from action import REPORTING, action, cut_outs
 from measures import iou, on_pans, on_photos, on_pulls, show
 from scipy.stats import spearmanr
+from sizes import on_sizes
+from steadiness import steadiness
 from takes import score_takes
 from thesis import Thesis
 from transitions import KINDS, edits, read_shot, score_edits
@@ -117,9 +120,23 @@ class Sections:
         show("guided, best", on_pulls(self._pulls, partial(Tracker, quality=Quality.BEST)))
 
     def ablation(self) -> None:
-        for name, new_tracker in ABLATIONS.items():
-            pulls = {"pull IoU": on_pulls(self._pulls, new_tracker)["IoU"]}
-            show(name, on_photos(self._photos, new_tracker) | on_pans(self._pans, new_tracker) | pulls)
+        photos = cut_outs(self.data, REPORTING)
+        ablate([action(photos, seed) for seed in range(24)])
+
+    def pops(self) -> None:
+        named = [sorted((self.data / "film").glob("*.mp4"))]
+        named += [[clip] for pattern in ("sport_*", "film_*") for clip in sorted((self.data / "clips").glob(pattern))]
+        total = Counter()
+        for paths in named:
+            counts = sum((steadiness(focustrack.track(path)) for path in paths), Counter())
+            print(f"{paths[0].stem if len(paths) == 1 else 'film':<44}", dict(counts))
+            total += counts
+        print(f"{'all':<44}", dict(total))
+
+    def sizes(self) -> None:
+        shots = [*self._clips("shallow"), *self._clips("deep"), self.data / "clips" / "aigen_rack_focus.mp4"]
+        for method in Method:
+            show(method, on_sizes(shots, partial(Tracker, method)))
 
     def iterations(self) -> None:
         for method in (Method.GUIDED, Method.ENSEMBLE):
@@ -188,7 +205,7 @@ class Sections:
 if __name__ == "__main__":
     names = [name for name, value in vars(Sections).items() if callable(value) and not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="folder that holds cuhk/dev, clips and film")
+    parser.add_argument("data", type=Path, help="folder that holds cuhk/dev, ecssd, clips and film")
     parser.add_argument("sections", nargs="*", default=names, help=", ".join(names))
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
