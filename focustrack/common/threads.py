@@ -22,6 +22,12 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _give_way() -> None:
+    """Let this thread fill the tracker's pauses."""
+    if sys.platform == "linux":  # where priority is per thread
+        os.nice(5)
+
+
 def check_stop(stop: threading.Event | None) -> None:
     if stop and stop.is_set():
         raise StoppedError("interrupted before anything was made")
@@ -61,6 +67,8 @@ class ReadAhead(Generic[Item]):
         self._thread.start()
 
     def _read(self, items: Iterable[Item]) -> None:
+        if not self._drop_old:  # a live source cannot wait
+            _give_way()
         try:
             for item in items:
                 if self._drop_old and self._queue.full():
@@ -106,8 +114,7 @@ class WriteBehind(Generic[Item]):
         self._thread.start()
 
     def _write(self, consume: Callable[[Item], None]) -> None:
-        if sys.platform == "linux":  # where priority is per thread: writing fills the tracker's pauses
-            os.nice(5)
+        _give_way()
         while (item := self._queue.get()) is not _END:
             try:
                 if not self.error:  # after a failure the queue is still drained, so `put` cannot hang
