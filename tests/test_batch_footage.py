@@ -16,8 +16,8 @@ from media import COMMAND, write_video
 from PIL import Image
 
 from focustrack.media.folders import files_under
+from focustrack.media.numbering import find_sequences
 from focustrack.media.sequences import Sequence
-from focustrack.sources.numbering import find_sequences
 
 
 def save_frames(pattern, numbers, **options):

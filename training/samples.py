@@ -1,5 +1,7 @@
 """Training examples: crops of labelled photos, and scenes rendered with a known plane of focus."""
 
+from abc import ABC, abstractmethod
+
 import cv2
 import numpy as np
 from degrade import add_bokeh, lens_blur, log_uniform
@@ -14,7 +16,7 @@ Layer = tuple[np.ndarray, np.ndarray]  # float RGB and its alpha
 Example = tuple[np.ndarray, np.ndarray, int]
 
 
-class Sampler:
+class Sampler(ABC):
     def __init__(self, library: Library, rng: Generator, width: int, height: int) -> None:
         self.library, self.rng = library, rng
         self.size = round(FINER * width), round(FINER * height)
@@ -97,8 +99,8 @@ class Sampler:
         shade = cv2.resize(rng.uniform(0.75, 1.1, (3, 3)).astype(np.float32), self.size)
         return walls * cv2.merge([shade] * 3)
 
-    def sharp_picture(self) -> np.ndarray:
-        return self.crop(self.pick(self.library.deep), log_uniform(self.rng, 0.6, 1.25))[0]
+    @abstractmethod
+    def sharp_picture(self) -> np.ndarray: ...
 
     def backdrop(self) -> np.ndarray:
         return self.room() if self.rng.random() < 0.2 else self.sharp_picture()

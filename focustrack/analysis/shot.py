@@ -24,7 +24,7 @@ from focustrack.picture.motion import Motion
 
 # Of the usual soft threshold. Where a method finds nothing and the edges read sharper than this, they are grain.
 TRULY_BLURRED = 0.7
-LONE_DOUBT = 0.5
+LONE_DOUBT = 0.5  # how freely the model may relabel a look that has no earlier one
 
 
 class Shot:

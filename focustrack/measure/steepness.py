@@ -21,13 +21,14 @@ class Steepness(NamedTuple):
     coarse_slope: np.ndarray  # the mean after the second blur, in grey levels over two pixels
 
 
-def _slope(grey: np.ndarray) -> np.ndarray:
-    return cv2.magnitude(cv2.Sobel(grey, -1, 1, 0, ksize=1), cv2.Sobel(grey, -1, 0, 1, ksize=1))
+def gradient(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Across and down, each over two pixels."""
+    return cv2.Sobel(values, -1, 1, 0, ksize=1), cv2.Sobel(values, -1, 0, 1, ksize=1)
 
 
 def edge_steepness(grey: np.ndarray, cell: int) -> Steepness:
     fine = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.6)
-    slopes = _slope(fine), _slope(cv2.GaussianBlur(fine, (7, 7), 1.0))
+    slopes = [cv2.magnitude(*gradient(level)) for level in (fine, cv2.GaussianBlur(fine, (7, 7), 1.0))]
     square = np.ones((cell, cell), np.uint8)
     fine_peak, coarse_peak = (cv2.dilate(slope, square, anchor=(0, 0))[::cell, ::cell].copy() for slope in slopes)
     fine_mean, coarse_mean = (block_means(slope, cell) for slope in slopes)

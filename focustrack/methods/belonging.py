@@ -6,6 +6,7 @@ All maps have one small size. `shape` holds 0 and 1, and `detail` rises to 1 whe
 import cv2
 import numpy as np
 
+from focustrack.measure.network import chance
 from focustrack.methods import morphology
 from focustrack.methods.colour import colour_log_odds, spread_within_edges
 from focustrack.methods.diffusion import diffuse
@@ -23,7 +24,7 @@ def complete(shape: np.ndarray, detail: np.ndarray, rgb: np.ndarray) -> np.ndarr
     (votes,) = diffuse(rgb, BELONGING * belonging(shape, detail, rgb) + NEARNESS * nearness(shape))
     odds = with_colour_vote(votes + CORE * core_vote(shape, rgb) + DETAIL * detail - LEAN, rgb)
     # A gentle ramp lets the tracker hold a doubtful place as it was, which keeps it from flickering.
-    return spread_within_edges(1 / (1 + np.exp(-odds / 3)), rgb, radius=4, colour_sigma=12)
+    return spread_within_edges(chance(odds / 3), rgb, radius=4, colour_sigma=12)
 
 
 def nearness(shape: np.ndarray) -> np.ndarray:
@@ -56,7 +57,7 @@ def core_vote(shape: np.ndarray, rgb: np.ndarray) -> np.ndarray:
 
 def with_colour_vote(odds: np.ndarray, rgb: np.ndarray) -> np.ndarray:
     """Log odds, moved by the colours of the subject that they themselves show."""
-    subject = (1 + np.tanh(odds)) / 2
+    subject = chance(2 * odds)
     return odds + COLOUR_VOTE * _colour_odds(rgb, subject, 1 - subject)
 
 

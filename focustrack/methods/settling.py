@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from focustrack.measure.sharpness import dog_energy
+from focustrack.measure.steepness import gradient
 from focustrack.methods.morphology import tidy
 from focustrack.picture.pixels import Pixels
 
@@ -16,13 +17,9 @@ NOISE = 4  # of energy
 FLAT = 0.1  # a score that slopes less than this is no outline
 
 
-def _gradient(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return cv2.Sobel(values, -1, 1, 0, ksize=1), cv2.Sobel(values, -1, 0, 1, ksize=1)
-
-
 def settle(pixels: Pixels, score: np.ndarray) -> np.ndarray:
-    rise_x, rise_y = _gradient(cv2.log(dog_energy(pixels) + np.float32(NOISE)))
-    inward_x, inward_y = _gradient(cv2.blur(score, (5, 5)))
+    rise_x, rise_y = gradient(cv2.log(dog_energy(pixels) + np.float32(NOISE)))
+    inward_x, inward_y = gradient(cv2.blur(score, (5, 5)))
     rise = (inward_x * rise_x + inward_y * rise_y) / (cv2.magnitude(inward_x, inward_y) + FLAT)
     settled = (score - STEP * rise).clip(0, 1)
     tidy(settled)

@@ -13,7 +13,7 @@ from focustrack.media.content import content_by_head, content_by_opening
 from focustrack.media.folders import files_under
 from focustrack.media.formats import Content
 from focustrack.media.location import RAW_ADVICE
-from focustrack.sources.numbering import find_sequences, is_footage
+from focustrack.media.numbering import find_sequences, is_footage
 
 RAW_MOVIES = {".r3d", ".braw", ".crm", ".nev", ".cine", ".mlv"}  # a clip a file, however they are numbered
 
