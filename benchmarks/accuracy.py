@@ -14,7 +14,8 @@ import cv2
 import numpy as np
 from ablation import ablate
 from action import REPORTING, action, cut_outs
-from measures import iou, on_pans, on_photos, on_pulls, show
+from mattes import boiling, on_true_mattes
+from measures import iou, on_crops, on_holds, on_pans, on_photos, on_pulls, show
 from scipy.stats import spearmanr
 from sizes import on_sizes
 from steadiness import steadiness
@@ -119,6 +120,17 @@ class Sections:
             show(method, on_pulls(self._pulls, partial(Tracker, method)))
         show("guided, best", on_pulls(self._pulls, partial(Tracker, quality=Quality.BEST)))
 
+    def mattes(self) -> None:
+        on_true_mattes(self.data / "alpha")
+        show("change between frames", boiling(self.data / "alpha"))
+
+    def hold(self) -> None:
+        for clip in self._clips("shallow"):
+            show(clip.stem, on_holds([frame.rgb for frame in clips.read_frames(clip, end=2)]))
+
+    def reframe(self) -> None:
+        show("1:1, on pulls", on_crops(self._pulls))
+
     def ablation(self) -> None:
         photos = cut_outs(self.data, REPORTING)
         ablate([action(photos, seed) for seed in range(24)])
@@ -205,7 +217,7 @@ class Sections:
 if __name__ == "__main__":
     names = [name for name, value in vars(Sections).items() if callable(value) and not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="folder that holds cuhk/dev, ecssd, clips and film")
+    parser.add_argument("data", type=Path, help="folder that holds cuhk/dev, ecssd, alpha, clips and film")
     parser.add_argument("sections", nargs="*", default=names, help=", ".join(names))
     arguments = parser.parse_args()
     cv2.setNumThreads(1)

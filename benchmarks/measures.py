@@ -1,12 +1,16 @@
 """Accuracy and steadiness of a tracker on the benchmark material."""
 
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 
+import cv2
 import numpy as np
 from clips import PAN_FRAMES, PAN_STEP, PULL_END, PULL_START, Labelled, TrueClip
 
 from focustrack import Focus, Tracker
+from focustrack.analysis.framing.framer import Framer
 from focustrack.evaluation.metrics import mean_scores, score_mask
+from focustrack.outputs.cropping import FORESIGHT_SECONDS
 
 NewTracker = Callable[[], Tracker]
 Figures = dict[str, float]
@@ -56,6 +60,32 @@ def on_pulls(clips: list[TrueClip], new_tracker: NewTracker) -> Figures:
         one_id_each = len(before) == len(after) == 1 and before != after and results[-1].shot == 0
         rows.append({"IoU": outside.mean(), "IoU on the last frame": scores[PULL_END], "one id each": one_id_each})
     return mean_scores(rows)
+
+
+def on_holds(pictures: list[np.ndarray]) -> Figures:
+    """The held masks of ten blurred frames, against their neighbours and against those of the clean clip."""
+    span, sigma = range(20, 30), max(pictures[0].shape) / 160
+    spoiled = [cv2.GaussianBlur(rgb, (0, 0), sigma) if i in span else rgb for i, rgb in enumerate(pictures)]
+    clean, held = ([focus.mask for _, focus in Tracker(hold=1).follow(clip)] for clip in (pictures, spoiled))
+    beside = np.mean([held[i].sum() for i in (span[0] - 1, span[-1] + 1)])
+    return {
+        "most change of area": max(abs(held[i].sum() / beside - 1) for i in span),
+        "least IoU": min(iou(held[i], clean[i]) for i in span),
+    }
+
+
+def on_crops(clips: list[TrueClip]) -> Figures:
+    held, jerks = [], []
+    for clip in clips:
+        framer = Framer(Fraction(1), round(FORESIGHT_SECONDS / clip.frames[0].duration))
+        crops = [crop for frame, focus in Tracker().follow(clip.frames) for crop in framer.add(focus, frame.duration)]
+        crops += framer.finish()
+        shares = [
+            truth[crop.slices].sum() / max(truth.sum(), 1) for truth, crop in zip(clip.truths, crops, strict=True)
+        ]
+        held += shares[:PULL_START] + shares[PULL_END + 1 :]
+        jerks.append(np.abs(np.diff([crop.x for crop in crops], 2)).max())
+    return {"held": np.mean(held), "least held": min(held), "most second difference": max(jerks)}
 
 
 def show(title: str, figures: Figures) -> None:

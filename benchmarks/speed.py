@@ -81,6 +81,8 @@ class Sections:
         for method in Method:
             report(f"1080p mask and data, {method}", 600, run(clip, *MASK_AND_DATA, "--method", method), **peers)
         report("1080p mask and data, best", 600, run(clip, *MASK_AND_DATA, "--quality", "best"), **peers)
+        for option in ("--matte=m.mov", "--cutout=c.mov", "--reframe=r.mp4"):
+            report(f"1080p {option}", 600, run(clip, option), **peers)
         report("1080p default outputs", 600, run(clip), transcoding=peer(clip, *TRANSCODE))
 
     def sizes(self) -> None:
@@ -98,6 +100,8 @@ class Sections:
                 "--mask=m.mkv",
                 "--mask=m.mov",
                 "--mask=m%04d.png",
+                "--matte=m.mp4",
+                "--matte=m%04d.png",
                 "--cutout=c.mov",
                 "--cutout=c%04d.png",
             ),

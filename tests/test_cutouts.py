@@ -22,7 +22,7 @@ def write_frames(name, frame, codec, pixel_format, options=None):
 
 
 def check_cutouts(name, alpha):
-    succeed("run", name, "--cutout", "c.mov", "--cutout", "c_%d.png", "--mask", "m.mkv")
+    succeed("run", name, "--cutout", "c.mov", "--cutout", "c_%d.png", "--matte", "m.mkv")
     expected = decoded("m.mkv")[1][0] / 255 * alpha
     assert (expected == 255).sum() > 1000
     for rgba in (decoded("c.mov", "rgba")[1][0], np.asarray(Image.open("c_0.png"))):

@@ -12,7 +12,7 @@ from media import beep, beep_time, decoded, iou, masks_in, records, refusal, sha
 import focustrack
 from focustrack.common.choices import Style
 from focustrack.media.reading.video_pixels import planes_of
-from focustrack.render.matte import Shaping
+from focustrack.render.shaping import Shaping
 
 
 def first_planes(path):
@@ -49,8 +49,10 @@ def test_every_mask_format_holds_the_masks_that_python_gives(clip):
         assert (np.median(luma[~expected[0]]), np.median(luma[expected[0]])) == (black, white)
 
 
-def test_cutouts_hold_the_picture_and_straight_alpha(clip):
-    succeed("run", clip, "--cutout", "c.mov", "--cutout", "c_%d.png", "--mask", "m.mkv", "--feather", "3")
+def test_hard_cutouts_hold_the_picture_and_straight_alpha(clip):
+    succeed(
+        "run", clip, "--hard-cutout", "--cutout", "c.mov", "--cutout", "c_%d.png", "--mask", "m.mkv", "--feather", "3"
+    )
     picture, alpha = decoded(clip, "rgb24")[1][0].astype(int), decoded("m.mkv")[1][0].astype(int)
     for rgba in (decoded("c.mov", "rgba")[1][0], cv2.imread("c_0.png", cv2.IMREAD_UNCHANGED)[..., [2, 1, 0, 3]]):
         assert np.abs(rgba[..., :3] - picture).mean() < 2
@@ -62,11 +64,11 @@ def test_cutouts_hold_the_picture_and_straight_alpha(clip):
 def test_grow_feather_and_invert():
     mask = np.zeros((60, 100), bool)
     mask[:, :50] = True
-    assert [np.count_nonzero(Shaping(grow=grow).alpha(mask)[30]) for grow in (-7, 0, 7)] == [43, 50, 57]
-    assert np.array_equal(Shaping(invert=True).alpha(mask), ~mask * 255)
-    assert Shaping(feather=8).alpha(mask)[30, [35, 49, 50, 65]].tolist() == pytest.approx([255, 140, 115, 0], abs=2)
-    assert not Shaping(grow=9).alpha(np.zeros_like(mask)).any()
-    assert Shaping(grow=-9).alpha(np.ones_like(mask)).all()
+    assert [np.count_nonzero(Shaping(grow=grow).mask(mask)[30]) for grow in (-7, 0, 7)] == [43, 50, 57]
+    assert np.array_equal(Shaping(invert=True).mask(mask), ~mask * 255)
+    assert Shaping(feather=8).mask(mask)[30, [35, 49, 50, 65]].tolist() == pytest.approx([255, 140, 115, 0], abs=2)
+    assert not Shaping(grow=9).mask(np.zeros_like(mask)).any()
+    assert Shaping(grow=-9).mask(np.ones_like(mask)).all()
 
 
 def test_csv_has_a_row_for_each_frame(clip):

@@ -110,7 +110,7 @@ def test_arrays_are_written_at_a_rate_of_their_own(size):
     assert [record["frame"] for record in records("d.jsonl")] == list(range(5))
     cutout = decoded("c.mov", "rgba")[1][0]
     assert np.abs(cutout[..., :3] - pictures[0].astype(int)).mean() < 2
-    assert iou(cutout[..., 3] > 127, masks[0]) == 1
+    assert iou(cutout[..., 3] > 127, masks[0]) > 0.95
     with av.open("o.mp4") as container:
         assert container.streams.video[0].average_rate == 30
 

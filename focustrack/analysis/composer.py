@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 from collections import deque
+from functools import partial
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ from focustrack.analysis.outline import draw_mask
 from focustrack.analysis.parts import Parts
 from focustrack.analysis.reading import FAULTS, Reading
 from focustrack.analysis.regions import RegionTracker
+from focustrack.measure.matting import find_alpha
 from focustrack.methods.settling import settle
 from focustrack.picture.colour import BT709, yuv_to_rgb
 from focustrack.picture.focus import Focus, Region, State
@@ -28,6 +30,16 @@ class Composer:
         self._centroids: deque[tuple[float, dict[int, Point]]] = deque(maxlen=240)
 
     def compose(self, reading: Reading) -> Focus:
+        focus = self._as_found(reading)
+        if not reading.held:
+            return focus
+        score, picture = reading.held
+        pixels = reading.frame.pixels.bare(picture)
+        matte = None if reading.state is State.BLANK else partial(find_alpha, pixels, score)
+        mask = draw_mask(reading.frame.pixels.crop(picture), score)
+        return dataclasses.replace(focus, picture=picture, small_score=score, outlined=mask, find_alpha=matte)
+
+    def _as_found(self, reading: Reading) -> Focus:
         if reading.skipped:
             if reading.state is State.BLANK:
                 return _unmarked(reading)
@@ -52,6 +64,7 @@ class Composer:
         mask = np.ones(pixels.luma.shape, bool) if deep else draw_mask(pixels, score)
         area = cv2.countNonZero(mask.view(np.uint8))
         state = State.DEEP if area == mask.size else State.SHALLOW if area else State.SOFT
+        shallow = state is State.SHALLOW
         thumbnail = cv2.transform(cv2.resize(pixels.half_yuv, None, fx=0.5, fy=0.5), yuv_to_rgb(BT709))
         parts = Parts(mask, area, reading.picture, reading.frame.size, thumbnail)
         regions = parts.regions(self._regions.identify(parts.shapes, thumbnail, reading.elapsed), reading.edges)
@@ -63,6 +76,7 @@ class Composer:
             trails=self._trails(regions),
             small_score=score,
             outlined=mask,
+            find_alpha=partial(find_alpha, reading.frame.pixels.bare(reading.picture), score) if shallow else None,
         )
 
     def _trails(self, regions: tuple[Region, ...]) -> dict[int, list[Point]]:

@@ -52,8 +52,10 @@ def _continues(later: Reading, earlier: Reading) -> bool:
 def _oldest_is_due(held: deque[Reading]) -> bool:
     age = sum(reading.elapsed for reading in held) - held[0].elapsed
     settled = any(reading.seen is reading.outcome for reading in held) and not all(r.provisional for r in held)
-    if age >= (HELD_SECONDS if settled else MOST_HELD_SECONDS):
-        return True
+    return age >= (HELD_SECONDS if settled else MOST_HELD_SECONDS) or are_too_large(held)
+
+
+def are_too_large(held: deque[Reading]) -> bool:
     return sum(reading.frame.pixels.nbytes for reading in held) > MOST_HELD_BYTES
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,13 @@ from focustrack.picture.motion import Motion
 from focustrack.picture.pixels import Pixels
 
 FAULTS = (State.SOFT, State.BLANK)
+
+
+class Held(NamedTuple):
+    """What `--hold` shows on a soft or blank frame."""
+
+    score: np.ndarray
+    picture: Box  # that the score covers; a black frame shows no bars of its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,7 @@ class Reading:
     iterations: float = 0.0
     skipped: bool = False  # a flash or a dropout: unless it is blank, the last result stands
     in_transition_for: float | None = None  # see `Focus`
+    held: Held | None = None
 
     @property
     def pixels(self) -> Pixels:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Self, Unpack
 
 from focustrack.analysis.composer import Composer
+from focustrack.analysis.holding import Holder
 from focustrack.analysis.lookahead import with_hindsight
 from focustrack.analysis.observer import Observer
 from focustrack.analysis.reading import Reading
@@ -38,21 +39,25 @@ class Tracker:
         keep_heap()
         self._observer = Observer(method if isinstance(method, Segmenter) else create_segmenter(settings), settings)
         self._composer = Composer()
+        self._hold, self._holder = settings.hold, Holder(settings.hold)
         self._index, self._time = -1, -UNTIMED_STEP
         self._levels: Levels | None = None
 
     def update(self, picture: "Frame | Picture", time: float | None = None, *, bgr: bool = False) -> Focus:
         """Take a Frame, or a picture and its time in seconds (25 a second if left out). Only the past is used."""
-        return self._composer.compose(self._observe(picture, time, bgr, copy=False))
+        reading = self._observe(picture, time, bgr)
+        return self._composer.compose(self._holder.carry(reading) if self._hold else reading)
 
     def follow(self, pictures: "Iterable[Frame | Picture]", *, bgr: bool = False) -> Iterator[tuple[Frame, Focus]]:
         """Like `update` on each, but about half a second behind, so that a change of state lands on its own frame."""
-        for reading in with_hindsight(self._observe(picture, None, bgr, copy=True) for picture in pictures):
+        readings = with_hindsight(self._observe(picture, None, bgr) for picture in pictures)
+        for reading in self._holder.anchored(readings) if self._hold else readings:
             yield reading.frame, self._composer.compose(reading)
 
     def reset(self) -> None:
         """Make the next frame the first of a new shot."""
         self._observer.shot = self._levels = None
+        self._holder = Holder(self._hold)
 
     @property
     def segmentation(self) -> Segmentation | None:
@@ -64,9 +69,9 @@ class Tracker:
         self._composer.ids, self._observer.shot_number = earlier._composer.ids, earlier._observer.shot_number
         return self
 
-    def _observe(self, picture: "Frame | Picture", time: float | None, bgr: bool, copy: bool) -> Reading:
+    def _observe(self, picture: "Frame | Picture", time: float | None, bgr: bool) -> Reading:
         if not isinstance(picture, Frame):
-            pixels = ArrayPixels(picture, self._levels, bgr=bgr, copy=copy)
+            pixels = ArrayPixels(picture, self._levels, bgr=bgr, copy=True)
             picture = Frame(pixels, self._index + 1, self._time + UNTIMED_STEP if time is None else time, UNTIMED_STEP)
             self._levels = pixels.levels
         elapsed = picture.time - self._time if picture.time > self._time else UNTIMED_STEP

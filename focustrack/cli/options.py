@@ -28,11 +28,12 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace outputs that exi
 UnusedOverwrite = Annotated[bool, Option("--overwrite", hidden=True)]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show nothing but problems.")]
 
-Invert = Annotated[bool, Option("--invert", help="Make the matte white where the picture is not in focus.")]
+Invert = Annotated[bool, Option("--invert", help="Swap black and white in masks, mattes and cut-outs.")]
 Feather = Annotated[
-    float, Option(min=0, max=500, metavar="PIXELS", callback=_a_number, help="Soften the matte this far each way.")
+    float, Option(min=0, max=500, metavar="PIXELS", callback=_a_number, help="Soften their edges this far each way.")
 ]
-Grow = Annotated[int, Option(min=-500, max=500, metavar="PIXELS", help="Widen the matte; negative shrinks it.")]
+Grow = Annotated[int, Option(min=-500, max=500, metavar="PIXELS", help="Widen them; negative shrinks them.")]
+HardCutout = Annotated[bool, Option("--hard-cutout", help="Cut out along the mask, with colours unchanged.")]
 
 StyleOption = Annotated[Style, Option("--style", help="The look of the overlay.")]
 PeakingOver = Annotated[Backdrop, Option(help="What peaking is drawn on.")]

@@ -52,6 +52,9 @@ def run(
     invert: options.Invert = False,
     feather: options.Feather = 0,
     grow: options.Grow = 0,
+    hard_cutout: options.HardCutout = False,
+    hold: Annotated[float, Option(metavar="SECONDS", help="Keep the mask this long when the focus is lost.")] = 0,
+    aspect: Annotated[str, Option(metavar="W:H", help="The shape of --reframe.")] = "9:16",
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
     **outputs: Any,
@@ -62,13 +65,14 @@ def run(
     """
     from focustrack import Video, Writer
 
-    settings = Settings(method, not no_warm_start, device, soft_above, quality=quality)
+    settings = Settings(method, not no_warm_start, device, soft_above, quality=quality, hold=hold)
     named = {name: paths for name, paths in outputs.items() if paths}
     look = {"style": style, "backdrop": peaking_over, "colour": peaking_colour, "sensitivity": sensitivity}
+    shape = {"grow": grow, "feather": feather, "invert": invert, "hard_cutout": hard_cutout, "aspect": aspect}
     sound = any(KINDS[name].sound for name in named or usual_names(""))
     with Video(source, start=start, end=end, fps=fps, timeout=timeout, sound=sound, stop=context.obj) as video:
-        keywords: dict[str, Any] = (named or usual_names(video.clip.location.stem)) | look
-        writer = Writer(video, overwrite=overwrite, grow=grow, feather=feather, invert=invert, **keywords)
+        keywords: dict[str, Any] = (named or usual_names(video.clip.location.stem)) | look | shape
+        writer = Writer(video, overwrite=overwrite, **keywords)
         run_and_sum_up(video, writer, settings, quiet)
 
 

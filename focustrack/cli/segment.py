@@ -18,6 +18,8 @@ def segment(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Photos, or folders of them.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where each mask goes, as NAME.png.")],
     data: Annotated[Path | None, Option(metavar="FILE", help="Figures for each photo: .jsonl, .csv or -.")] = None,
+    matte: Annotated[bool, Option("--matte", help="Also save the mask with soft edges as NAME.matte.png.")] = False,
+    cutout: Annotated[bool, Option("--cutout", help="Also save the photo with alpha as NAME.cutout.png.")] = False,
     stages: Annotated[bool, Option("--stages", help="Also save the method's steps as NAME.stages.png.")] = False,
     method: options.MethodOption = Method.GUIDED,
     quality: options.QualityOption = Quality.FAST,
@@ -27,6 +29,7 @@ def segment(
     invert: options.Invert = False,
     feather: options.Feather = 0,
     grow: options.Grow = 0,
+    hard_cutout: options.HardCutout = False,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> None:
@@ -34,7 +37,7 @@ def segment(
     from focustrack.jobs.segment import PhotoJob
     from focustrack.media.photos.listing import list_photos
     from focustrack.outputs.own_masks import without_masks
-    from focustrack.render.matte import Shaping
+    from focustrack.render.shaping import Shaping
 
     found = unless_stopped(lambda: without_masks(list_photos(paths), out), context.obj)
     for line in (*found.notes, *(f"focustrack: {problem}" for problem in found.problems.values())):
@@ -43,7 +46,9 @@ def segment(
     if not photos:
         raise Exit(2) if found.problems else RefusedError(f"no photos in {', '.join(paths)}")
     settings, stop = Settings(method, device=device, soft_above=soft_above, quality=quality), context.obj
-    job = PhotoJob(photos, out, settings, data, stages, overwrite, Shaping(grow, feather, invert), list(found.problems))
+    extras = [name for name, wanted in (("matte", matte), ("cutout", cutout), ("stages", stages)) if wanted]
+    shaping = Shaping(grow, feather, invert, hard_cutout)
+    job = PhotoJob(photos, out, settings, data, extras, overwrite, shaping, list(found.problems))
     written, failed = 0, len(found.problems)
     with progress_bar("photos", quiet) as progress:
         for photo, result in job.run(stop):

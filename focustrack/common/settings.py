@@ -6,7 +6,9 @@ from numbers import Real
 from typing import TypedDict
 
 from focustrack.common.choices import Method, Quality
-from focustrack.common.errors import RefusedError, check_choice
+from focustrack.common.errors import RefusedError, check_choice, check_range
+
+LONGEST_HOLD = 3600  # seconds
 
 
 class Options(TypedDict, total=False):
@@ -17,6 +19,7 @@ class Options(TypedDict, total=False):
     device: str
     soft_above: float | None
     quality: str
+    hold: float
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,12 @@ class Settings:
     soft_above: float | None = None  # blur in source pixels; None lets the frame's size decide
     steady: bool = True  # without it every frame is segmented, and nothing is blended
     quality: str = Quality.FAST
+    hold: float = 0.0  # seconds for which the mask outlasts the focus
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, Method)
         check_choice("quality", self.quality, Quality)
+        check_range("hold", self.hold, 0, LONGEST_HOLD)
         if self.quality == Quality.BEST and self.method != Method.GUIDED:
             raise RefusedError(f"only the guided method has a best quality, not {self.method}")
         if not isinstance(self.device, str):

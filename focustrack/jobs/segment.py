@@ -4,19 +4,20 @@ import errno
 import os
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from focustrack.analysis.tracker import Tracker
 from focustrack.common.errors import RefusedError, StoppedError, reason
 from focustrack.common.settings import Settings
 from focustrack.common.threads import usable_cores
-from focustrack.media.photos.read import read_photo
+from focustrack.media.photos.read import read_stored
 from focustrack.media.writing.staging import Staging, new_folder
 from focustrack.media.writing.stills import png
 from focustrack.methods import fetch_weights
@@ -24,22 +25,27 @@ from focustrack.outputs.data import DataWriter, figures
 from focustrack.outputs.own_masks import SOFTWARE, check_replaceable
 from focustrack.outputs.writer import reserve
 from focustrack.picture.arrays import ArrayPixels
+from focustrack.picture.focus import Focus
+from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import fit
-from focustrack.render.matte import Shaping
+from focustrack.picture.levels import quantised
+from focustrack.render.cutout import cut_out
+from focustrack.render.shaping import Shaping
 from focustrack.render.sheet import sheet
 
 MOST_THREADS = 8  # each may hold a very large photo
 
 
-def mask_stems(photos: list[Path]) -> list[str]:
+def mask_stems(photos: list[Path], extras: Iterable[str] = ()) -> list[str]:
     """The stem where it is unique, else with the extension, else with the folder too, else numbered."""
     stems = [photo.stem for photo in photos]
+    endings = {"", *(f".{extra}" for extra in ("stages", *extras))}
     longer: list[Callable[[int], str]] = [
         lambda i: photos[i].name,
         lambda i: f"{photos[i].absolute().parent.name}_{photos[i].name}",
     ]
     while True:
-        taken = Counter(name.casefold() for stem in stems for name in (stem, f"{stem}.stages"))
+        taken = Counter((stem + ending).casefold() for stem in stems for ending in endings)
         clashes = [i for i, stem in enumerate(stems) if taken[stem.casefold()] > 1]
         if not clashes:
             return stems
@@ -54,7 +60,7 @@ class PhotoJob:
     out: Path
     settings: Settings
     data: Path | None = None
-    stages: bool = False
+    extras: list[str] = field(default_factory=list)  # of "matte", "cutout" and "stages"
     overwrite: bool = False
     shaping: Shaping = field(default_factory=Shaping)
     unread: list[Path] = field(default_factory=list)  # inputs that get no mask, and must not be replaced either
@@ -65,7 +71,7 @@ class PhotoJob:
         fetch_weights(self.settings, stop)
         Tracker(self.settings)  # a bad method or device is refused before anything is made
         paths = [Path(photo) for photo in self.photos]
-        stems = mask_stems(paths)
+        stems = mask_stems(paths, self.extras)
         staging = Staging(filter(os.path.exists, [*paths, *self.unread]), self.overwrite, stop)
         with new_folder(self.out), staging:
 
@@ -75,13 +81,13 @@ class PhotoJob:
                 return place
 
             masks = [reserve_png(f"{stem}.png") for stem in stems]
-            sheets = [reserve_png(f"{stem}.stages.png") if self.stages else None for stem in stems]
+            extras = [{extra: reserve_png(f"{stem}.{extra}.png") for extra in self.extras} for stem in stems]
             place = reserve("data", self.data, staging) if self.data else None
             data = None
             pool = ThreadPoolExecutor(min(usable_cores(), MOST_THREADS))
             try:
                 for photo, mask, result in zip(
-                    self.photos, masks, pool.map(self._one, paths, masks, sheets), strict=True
+                    self.photos, masks, pool.map(self._one, paths, masks, extras), strict=True
                 ):
                     if isinstance(result, dict) and place:
                         data = data or DataWriter(place)
@@ -98,26 +104,35 @@ class PhotoJob:
                     data.close()
         self.set_aside.update(staging.set_aside)
 
-    def _one(self, photo: Path, mask_file: Path, sheet_file: Path | None) -> dict[str, Any] | RefusedError:
+    def _one(self, photo: Path, mask_file: Path, extras: dict[str, Path]) -> dict[str, Any] | RefusedError:
         try:
-            return self._segment(read_photo(photo), mask_file, sheet_file)
+            return self._segment(photo, mask_file, extras)
         except Exception as error:
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise  # every other photo would fail too
-            for file in filter(None, (mask_file, sheet_file)):
+            for file in (mask_file, *extras.values()):
                 file.unlink(missing_ok=True)
             if isinstance(error, RefusedError):
                 return error
             return RefusedError(f"{photo}: {'not enough memory' if isinstance(error, MemoryError) else reason(error)}")
 
-    def _segment(self, picture: np.ndarray, mask_file: Path, sheet_file: Path | None) -> dict[str, Any]:
-        tracker = Tracker(self.settings)
-        focus = tracker.update(picture)
-        mask_file.write_bytes(png(self.shaping.alpha(focus.mask), SOFTWARE))
-        if sheet_file:
-            pixels = ArrayPixels(picture)
-            stages = tracker.segmentation.stages if tracker.segmentation else {}
-            tiles = {"photo": pixels.small_rgb(fit(pixels.size, 400)), **stages}
-            mask = np.dstack([Shaping().alpha(focus.mask)] * 3)
-            sheet_file.write_bytes(png(sheet({**tiles, f"mask ({focus.state})": mask}), SOFTWARE))
+    def _segment(self, photo: Path, mask_file: Path, extras: dict[str, Path]) -> dict[str, Any]:
+        stored, tracker = read_stored(photo, marks="cutout" in extras), Tracker(self.settings)
+        pixels = ArrayPixels(stored.display())
+        focus = tracker.update(Frame(pixels))
+        mask_file.write_bytes(png(self.shaping.mask(focus.mask), SOFTWARE))
+        for extra, file in extras.items():
+            if extra == "matte":
+                picture = quantised(self.shaping.matte(focus.alpha), 0, 65535)
+            elif extra == "cutout":
+                picture = cv2.merge(cut_out(list(cv2.split(pixels.rgb)), 255, focus, self.shaping, stored.opacity()))
+            else:
+                picture = _stages(pixels, focus, tracker)
+            file.write_bytes(png(picture, SOFTWARE, stored.profile if extra == "cutout" else None))
         return figures(focus)
+
+
+def _stages(pixels: ArrayPixels, focus: Focus, tracker: Tracker) -> np.ndarray:
+    stages = tracker.segmentation.stages if tracker.segmentation else {}
+    mask = np.dstack([Shaping().mask(focus.mask)] * 3)
+    return sheet({"photo": pixels.small_rgb(fit(pixels.size, 400)), **stages, f"mask ({focus.state})": mask})

@@ -1,5 +1,6 @@
 """What is known of a source, or of the part of it that is read, and what outputs copy from it."""
 
+import threading
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -36,6 +37,38 @@ class Timing:
 class Sound:
     streams: tuple[av.AudioStream, ...] = ()
     zero: float = 0.0  # `Timing.zero` on the clock of their packets
+
+
+class SoundPacket:
+    """Several outputs may take one, so it is never changed, and is decoded only once."""
+
+    _decoding = threading.Lock()
+
+    def __init__(self, packet: av.Packet) -> None:
+        self.packet = packet
+        self._frames: list[av.AudioFrame] | None = None
+
+    def frames(self) -> list[av.AudioFrame]:
+        """Each output must ask for those of every packet, in order."""
+        with self._decoding:
+            if self._frames is None:
+                try:
+                    self._frames = self.packet.decode()  # type: ignore[assignment]
+                except av.InvalidDataError:
+                    self._frames = []  # a damaged packet leaves a gap, and later ones keep their times
+            return self._frames or []
+
+    def copy_at(self, pts: int) -> av.Packet:
+        copy = av.Packet(bytes(self.packet))
+        copy.pts = copy.dts = pts
+        copy.duration, copy.time_base, copy.is_keyframe = (
+            self.packet.duration,
+            self.packet.time_base,
+            self.packet.is_keyframe,
+        )
+        for side_data in self.packet.iter_sidedata():
+            copy.set_sidedata(side_data)
+        return copy
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,11 @@ class Location:
     live: bool = False
     first_number: int = 0  # of an image sequence
 
+    @property
+    def is_stored(self) -> bool:
+        """Whether it can be read twice, as a pipe or a stream cannot."""
+        return self.url.startswith("file:") and self.files[0].is_file() and not self.files[0].is_relative_to("/dev")
+
     def open(self, timeout: float = STREAM_TIMEOUT) -> InputContainer:
         return self._open(timeout, format=self.format, container_options=self.options)
 

@@ -27,11 +27,12 @@ def queue_depth(size: Size) -> int:
 class Video:
     """A file, an image sequence, a pipe or a stream, to be iterated once for its frames.
 
-    With `sound`, the frames carry what an overlay needs. Setting `stop` ends them early.
+    With `sound`, the frames carry what an output with sound needs. Setting `stop` ends them early.
     A damaged input gives a frame for each that it held, and then raises `DamagedInputError`.
     """
 
     newest_only = False
+    reopen: Callable[[], "Video"] | None = None  # gives the same frames again, if the source can
 
     def __init__(
         self,
@@ -47,6 +48,8 @@ class Video:
     ) -> None:
         location = source if isinstance(source, Location) else locate(source, None if fps is None else parse_rate(fps))
         self._open(partial(VideoSource, location, start, end, sound=sound, threads=threads, timeout=timeout), stop)
+        if location.is_stored:
+            self.reopen = partial(Video, location, start=start, end=end, sound=False, threads=threads)
 
     def _open(self, open_source: Callable[[], VideoSource], stop: threading.Event | None) -> None:
         self._source, self.stop = unless_stopped(open_source, stop), stop

@@ -9,15 +9,17 @@ class Kind:
     about: str
     suffixes: tuple[str, ...]  # .png stands for numbered pictures, and - for standard output
     usual: str | None = None  # the ending of its name, if it is written when no output is named
-    sound: bool = False  # it takes the source's sound, which only one file can
+    sound: bool = False  # it takes the source's sound
 
 
 KINDS = {
-    "mask": Kind("mask:MaskOutput", "The matte", (".mp4", ".mkv", ".mov", ".png"), "mask.mp4"),
+    "mask": Kind("mask:MaskOutput", "The mask, black and white", (".mp4", ".mkv", ".mov", ".png"), "mask.mp4"),
+    "matte": Kind("mask:MatteOutput", "The mask with soft edges", (".mp4", ".mkv", ".mov", ".png")),
     "overlay": Kind(
         "overlay:OverlayOutput", "The picture, marked up", (".mp4", ".mkv", ".mov"), "overlay.mp4", sound=True
     ),
     "cutout": Kind("cutout:CutoutOutput", "The picture with alpha", (".mov", ".png")),
+    "reframe": Kind("reframe:ReframeOutput", "A crop that follows the focus", (".mp4", ".mkv", ".mov"), sound=True),
     "data": Kind("data:DataOutput", "Figures for each frame", (".jsonl", ".csv", "-"), "focus.jsonl"),
     "report": Kind("report.output:ReportOutput", "A focus report", (".html",)),
     "markers": Kind("markers:MarkersOutput", "Misses and pulls", (".edl", ".otio")),

@@ -4,14 +4,17 @@ import csv
 import errno
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from focustrack.common.errors import StoppedError
 from focustrack.media.writing.staging import STANDARD_OUTPUT
 from focustrack.outputs.base import Context, Output
+from focustrack.outputs.cropping import AwaitingCrop
 from focustrack.picture.focus import Focus
 from focustrack.picture.frame import Frame
+from focustrack.picture.geometry import Box
 
 LARGEST_REGION_COLUMNS = ("id", "x", "y", "width", "height", "centroid_x", "centroid_y", "area", "region_blur")
 
@@ -57,8 +60,9 @@ class DataWriter:
             return
         regions = record["regions"]
         largest = [[r["id"], *r["box"], *r["centroid"], r["area"], r["blur"]] for r in regions[:1]]
-        row = {name: _as_text(value) for name, value in record.items() if name != "regions"}
+        row = {name: _as_text(value) for name, value in record.items() if name not in ("regions", "crop")}
         row |= dict.fromkeys(LARGEST_REGION_COLUMNS) | dict(zip(LARGEST_REGION_COLUMNS, *largest or [[]], strict=False))
+        row |= {f"crop_{name}": value for name, value in zip(Box._fields, record.get("crop", ()), strict=False)}
         row["regions"] = json.dumps(regions)
         if not self._started:
             self._table.writerow(row)
@@ -82,9 +86,24 @@ class DataOutput(Output):
     def __init__(self, path: Path, context: Context) -> None:
         super().__init__(path, context)
         self._writer = DataWriter(path)
+        self._awaiting: AwaitingCrop[dict[str, Any]] | None = None
+        if "reframe" in context.kinds:
+            self._awaiting = AwaitingCrop(context.cropping, context.clip)
 
     def add(self, frame: Frame, focus: Focus) -> None:
-        self._writer.add({"frame": frame.index, "time": round(frame.time, 6), "shot": focus.shot, **figures(focus)})
+        record = {"frame": frame.index, "time": round(frame.time, 6), "shot": focus.shot, **figures(focus)}
+        if self._awaiting:
+            self._add_cropped(self._awaiting.add(record, frame, focus))
+        else:
+            self._writer.add(record)
+
+    def finish(self) -> None:
+        with suppress(StoppedError):  # nobody is reading the rest
+            self._add_cropped(self._awaiting.finish() if self._awaiting else [])
+
+    def _add_cropped(self, ready: list[tuple[dict[str, Any], Box]]) -> None:
+        for record, crop in ready:
+            self._writer.add(record | {"crop": list(crop)})
 
     def close(self) -> None:
         self._writer.close()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from focustrack.media.writing.codecs import h264
 from focustrack.media.writing.movie import Movie
-from focustrack.outputs.base import Context, Output
+from focustrack.outputs.base import Context, MatteFinder, Output
 from focustrack.picture.focus import Focus
 from focustrack.picture.frame import Frame
 from focustrack.render.views import view
@@ -20,7 +20,7 @@ class OverlayOutput(Output):
         self._movie = Movie(path, codec, clip.picture, clip.timing, clip.sound)
 
     def add(self, frame: Frame, focus: Focus) -> None:
-        self._movie.write(frame, view(frame, focus, self.context.look).planes)
+        self._movie.write(frame, view(frame, focus, self.context.look, MatteFinder in self.context.gatherers).planes)
 
     def close(self) -> None:
         self._movie.close()

@@ -1,4 +1,4 @@
-"""Telling the masks and stage sheets that `segment` wrote from photos, wherever they lie."""
+"""Telling the masks, mattes, cut-outs and stage sheets that `segment` wrote from photos, wherever they lie."""
 
 import dataclasses
 import re
@@ -15,7 +15,7 @@ from focustrack.media.photos.read import read_photo
 from focustrack.render.sheet import SHEET_GREY
 
 SOFTWARE = "focustrack"
-SHEET_ENDING = ".stages.png"
+SHEET_ENDING, CUTOUT_ENDING = ".stages.png", ".cutout.png"
 
 
 class Origin(Enum):
@@ -33,7 +33,7 @@ def origin_of(path: Path, may_be_mask: bool = True) -> Origin:
             signed = image.info.get("Software") == SOFTWARE
             if image.mode == "RGB" and (signed or path.name.endswith(SHEET_ENDING)):
                 return Origin.OURS if (np.asarray(image)[0] == SHEET_GREY).all() else Origin.OTHER
-            if image.mode in ("L", "1") and signed:
+            if signed and (image.mode in ("L", "1", "I;16") or path.name.endswith(CUTOUT_ENDING)):
                 return Origin.OURS
             if image.mode in ("L", "1") and may_be_mask and _like_a_mask(np.asarray(image.convert("L"))):
                 return Origin.LIKE_A_MASK

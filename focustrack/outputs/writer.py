@@ -18,12 +18,13 @@ from focustrack.media.video import Video, queue_depth
 from focustrack.media.writing.staging import STANDARD_OUTPUT, Staging
 from focustrack.outputs import KINDS
 from focustrack.outputs.base import Context, Output
+from focustrack.outputs.cropping import Cropping
 from focustrack.outputs.fanout import Fanout, writing_failed
 from focustrack.picture.arrays import Picture
 from focustrack.picture.focus import Focus
 from focustrack.picture.frame import Frame, frame_for
 from focustrack.picture.timecode import parse_rate
-from focustrack.render.matte import Shaping
+from focustrack.render.shaping import Shaping
 from focustrack.render.views import Look
 
 
@@ -44,8 +45,8 @@ def reserve(name: str, path: Path, staging: Staging) -> Path:
 class Writer:
     """Writes what `focustrack run` writes. The files take their names when the `with` block ends.
 
-    Keywords name the outputs, as in `mask="m.mp4"` or `data=["a.csv", "a.jsonl"]`, or are fields of `Look` and
-    `Shaping`. `source` gives the outputs their rate, timecode and sound; without one they run at `fps`.
+    Keywords name the outputs, as in `mask="m.mp4"` or `data=["a.csv", "a.jsonl"]`, or are fields of `Look`,
+    `Shaping` and `Cropping`. `source` gives the outputs their rate, timecode and sound; without one they run at `fps`.
     An error leaves no files. A damaged source leaves all that was read, and Ctrl-C replaces no finished file.
     """
 
@@ -65,7 +66,8 @@ class Writer:
             raise RefusedError("a Writer's Video must be open")
         self._clip = source.clip if isinstance(source, Video) else source
         self._stop = (video and video.stop) or threading.Event()
-        self._style = (_take(Look, keywords), _take(Shaping, keywords), hurried)
+        self._style = (_take(Look, keywords), _take(Shaping, keywords), _take(Cropping, keywords), hurried)
+        self._reopen = video.reopen if video else None
         self._rate, self.named = parse_rate(fps), _named(keywords)
         self.staging = Staging(self._clip.location.files if self._clip else (), overwrite, self._stop)
         self._fanout: Fanout | None = None
@@ -80,7 +82,7 @@ class Writer:
             stack.pop_all()
 
     def _open(self, clip: Clip) -> Fanout:
-        self.context = Context(clip, *self._style)
+        self.context = Context(clip, *self._style, {name for name, _ in self.named}, self._reopen)
         for name, place in self._places:
             self._outputs.append(pkgutil.resolve_name(f"{__package__}.{KINDS[name].writer}")(place, self.context))
         takers = [*self._outputs, *self.context.gatherers.values()]
@@ -171,6 +173,4 @@ def _named(keywords: dict[str, Any]) -> list[tuple[str, Path]]:
             named.append((name, Path(path)))
     if not named:
         raise RefusedError('name an output, as in mask="m.mp4"')
-    if len(sounding := [f"--{name}" for name, _ in named if KINDS[name].sound]) > 1:
-        raise RefusedError(f"{' or '.join(dict.fromkeys(sounding))} can be given only once")
     return named

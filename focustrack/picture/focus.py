@@ -1,5 +1,6 @@
 """What is understood of one frame. Everything that is drawn, written or reported is made from this."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import InitVar, dataclass, field
 from enum import StrEnum
@@ -13,6 +14,9 @@ from focustrack.picture.geometry import Box, Point, Size, placed
 from focustrack.picture.motion import Motion
 
 _JUST_IN_FOCUS = np.nextafter(np.float32(0.5), np.float32(1))
+_MATTE_LOCKS = [
+    threading.Lock() for _ in range(31)
+]  # shared out, as a lock of its own would keep a Focus from pickling
 
 
 class State(StrEnum):
@@ -62,6 +66,7 @@ class Focus:
     trails: dict[int, list[Point]] = field(default_factory=dict, repr=False)  # each region's last second of centroids
     small_score: np.ndarray | None = field(default=None, repr=False)  # the method's, steadied
     outlined: np.ndarray | None = field(default=None, repr=False)  # the mask of the picture; None if it is empty
+    find_alpha: Callable[[], np.ndarray] | None = field(default=None, repr=False)  # None where the mask has no outline
 
     @cached_property
     def mask(self) -> np.ndarray:
@@ -79,6 +84,16 @@ class Focus:
         # The outline has since been moved onto the picture's own edges.
         inside = np.where(self.outlined, smooth.clip(_JUST_IN_FOCUS, 1), smooth.clip(0, 0.5))
         return placed(inside, self.picture, self.size)
+
+    @property
+    def alpha(self) -> np.ndarray:
+        """The matte. Float32 from 0 to 1: each pixel's share of what is in focus."""
+        with _MATTE_LOCKS[id(self) % len(_MATTE_LOCKS)]:  # several outputs ask at once
+            if "_alpha" not in vars(self):
+                found = self.find_alpha
+                alpha = placed(found(), self.picture, self.size) if found else self.mask.astype(np.float32)
+                vars(self)["_alpha"] = alpha
+        return vars(self)["_alpha"]
 
     def small_mask(self, size: Size) -> np.ndarray:
         """Uint8 of 0 and 1."""

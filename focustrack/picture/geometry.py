@@ -52,3 +52,10 @@ def placed(inside: np.ndarray, box: Box, size: Size) -> np.ndarray:
     whole = np.zeros(size[::-1], inside.dtype)
     whole[box.slices] = inside
     return whole
+
+
+def signed_depth(score: np.ndarray, most: float) -> np.ndarray:
+    """Cells inside the outline of a score, and negative outside it. Beside the outline it runs on smoothly."""
+    inside = (score > 0.5).view(np.uint8)
+    inward, outward = (np.maximum(cv2.distanceTransform(side, cv2.DIST_L2, 3) - 1, 0) for side in (inside, 1 - inside))
+    return (inward - outward + 2 * score - 1).clip(-most, most)

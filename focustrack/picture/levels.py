@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 
@@ -44,3 +45,8 @@ def _srgb_of_halves(kind: np.dtype, knee: float = 0.8) -> np.ndarray:
     light = np.minimum(light, knee) + (1 - knee) * over / (over + 1)
     signal = np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
     return (signal * np.iinfo(kind).max + 0.5).astype(kind)
+
+
+def quantised(shares: np.ndarray, black: int, white: int, out: np.ndarray | None = None) -> np.ndarray:
+    """Values from 0 to 1 as whole numbers: bytes, or 16 bits if `white` needs them."""
+    return cv2.addWeighted(shares, white - black, shares, 0, black, out, cv2.CV_8U if white < 256 else cv2.CV_16U)

@@ -63,6 +63,10 @@ class Pixels(ABC):
     @abstractmethod
     def _cropped(self, box: Box) -> "Pixels": ...
 
+    def bare(self, box: Box) -> "Pixels":
+        """A crop that keeps nothing alive but the picture itself."""
+        return self._cropped(box)
+
     @cached_property
     def derived(self) -> dict[object, Any]:
         """Crops and measurements. None may refer back to this picture, or it would wait for the garbage collector."""

@@ -40,6 +40,12 @@ class Canvas:
         for plane, level, chosen in zip(self.planes, self._levels(colour), (where, half, half), strict=True):
             cv2.copyTo(cv2.convertScaleAbs(plane, alpha=1 - opacity, beta=opacity * level), chosen, plane)
 
+    def glaze(self, opacity: np.ndarray, colour: Rgb) -> None:
+        """Lay a colour over each pixel as thickly as a full-size float map says."""
+        half = resize(opacity, size_of(self.planes[1]))
+        for plane, level, share in zip(self.planes, self._levels(colour), (opacity, half, half), strict=True):
+            cv2.blendLinear(np.full_like(plane, round(level)), plane, share, 1 - share, plane)
+
     def overlay(self, rgb: np.ndarray, opacity: float) -> None:
         """Blend in a picture of any size."""
         for plane, layer in zip(self.planes, cv2.split(cv2.transform(rgb, self._from_rgb)), strict=True):

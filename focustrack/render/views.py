@@ -14,6 +14,7 @@ from focustrack.picture.pixels import YuvPixels
 from focustrack.render.canvas import BLACK, WHITE, Canvas, Rgb
 
 TINT: Rgb = (40, 220, 130)
+TINTING, DIMMING = 0.22, 0.72  # opacities
 BOX_COLOURS: tuple[Rgb, ...] = ((190, 150, 255), (255, 205, 60), (90, 200, 255), (255, 130, 170), (255, 150, 70))
 PEAKING_COLOURS: dict[Colour, Rgb] = {
     Colour.RED: (255, 30, 30),
@@ -38,13 +39,16 @@ class Look:
         check_range("sensitivity", self.sensitivity, 0, 1)
 
 
-def view(frame: Frame, focus: Focus, look: Look) -> YuvPixels:
+def view(frame: Frame, focus: Focus, look: Look, by_matte: bool = False) -> YuvPixels:
+    """Tint and spotlight follow the mask, or `by_matte` the matte, which takes longer to find than all the rest."""
     canvas = Canvas(frame.pixels.yuv)
     match look.style:
         case Style.TINT:
-            _tint_and_label(canvas, focus)
+            _tint_and_label(canvas, focus, by_matte)
+        case Style.SPOTLIGHT if by_matte:
+            canvas.glaze(DIMMING * (1 - focus.alpha), BLACK)
         case Style.SPOTLIGHT:
-            canvas.wash((~focus.mask).view(np.uint8), BLACK, 0.72)
+            canvas.wash((~focus.mask).view(np.uint8), BLACK, DIMMING)
         case Style.PEAKING:
             _peaking(canvas, frame.pixels.luma, focus, look)
         case Style.HEATMAP:
@@ -59,15 +63,17 @@ def view(frame: Frame, focus: Focus, look: Look) -> YuvPixels:
 
 def tint(canvas: Canvas, mask: np.ndarray, state: State) -> None:
     """`mask` is uint8, of the canvas's size."""
-    canvas.wash(mask, TINT, 0.1 if state is State.DEEP else 0.22)
+    canvas.wash(mask, TINT, 0.1 if state is State.DEEP else TINTING)
     canvas.lines(cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], TINT, True)
 
 
-def _tint_and_label(canvas: Canvas, focus: Focus) -> None:
+def _tint_and_label(canvas: Canvas, focus: Focus, by_matte: bool) -> None:
+    if by_matte and focus.find_alpha:
+        canvas.glaze(TINTING * focus.alpha, TINT)
+    elif focus.outlined is not None:
+        tint(canvas, focus.mask.view(np.uint8), focus.state)
     if not focus.coverage:
         canvas.label(focus.state.upper(), focus.picture.x, focus.picture.y, (255, 150, 70))
-        return
-    tint(canvas, focus.mask.view(np.uint8), focus.state)
     for region in focus.regions:
         colour = BOX_COLOURS[region.id % len(BOX_COLOURS)]
         canvas.lines([np.array(focus.trails[region.id], np.int32)], colour, False)

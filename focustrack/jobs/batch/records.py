@@ -17,7 +17,8 @@ REPORTS = "reports"
 RECORD = "result.json"
 RECORD_VERSION = 1
 _FIELDS = {"file", "error", "events", "frames", "seconds", "soft_seconds", "blur", "poster"}
-_UNSAID = (("steady", True), ("quality", Quality.FAST))  # a record that lacks these settings was made with them
+# A record that lacks these settings was made with them.
+_UNSAID = (("steady", True), ("quality", Quality.FAST), ("hold", 0))
 
 
 @dataclass(frozen=True)

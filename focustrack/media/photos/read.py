@@ -81,6 +81,7 @@ def _read(file: BinaryIO, marks: bool) -> Stored | None:
         deep = stills.read_still(file)
         if deep and deep.colours.itemsize > 1:
             return deep.upright(orientation)
+    profile = image.info.get("icc_profile") if image.mode in ("RGB", "RGBA", "P") else None
     return stored._replace(
-        lossy=image.format in LOSSY, indices=np.asarray(image) if marks and image.mode == "P" else None
+        profile=profile, lossy=image.format in LOSSY, indices=np.asarray(image) if marks and image.mode == "P" else None
     )

@@ -13,6 +13,7 @@ class Stored(NamedTuple):
     linear: bool = False  # the file says that it holds linear light
     lossy: bool = False
     indices: np.ndarray | None = None  # into its palette
+    profile: bytes | None = None  # ICC, of RGB colours
 
     @classmethod
     def of(cls, channels: np.ndarray, linear: bool = False) -> "Stored":

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Self
 
 from focustrack.common.errors import DamagedInputError, RefusedError
-from focustrack.media.clip import Clip, PictureFormat, Sound, Timing
+from focustrack.media.clip import Clip, PictureFormat, Sound, SoundPacket, Timing
 from focustrack.media.location import STREAM_TIMEOUT, Location
 from focustrack.media.reading.clock import advancing
 from focustrack.media.reading.decoding import Decoded
@@ -62,7 +62,7 @@ class VideoSource:
         held, packets = next(frames), self._reader.sound
 
         def sounding(frame: Frame) -> Frame:
-            return dataclasses.replace(frame, sound=tuple(packets.popleft() for _ in range(len(packets))))
+            return dataclasses.replace(frame, sound=tuple(SoundPacket(packets.popleft()) for _ in range(len(packets))))
 
         try:
             for frame in frames:

@@ -96,8 +96,8 @@ class Movie:
         frame.colorspace, frame.color_primaries, frame.color_trc = self._tags
         frame.color_range = self._encoder.color_range
         self._encode(frame)
-        for packet in source.sound if self._sound else ():
-            self._sound[packet.stream_index].take(packet)
+        for sound in source.sound if self._sound else ():
+            self._sound[sound.packet.stream_index].take(sound)
         for track in self._sound.values():
             track.write_until(self._end)
 

@@ -7,6 +7,8 @@ import av
 import numpy as np
 from av.container import OutputContainer
 
+from focustrack.media.clip import SoundPacket
+
 _PCM = {"pcm_s16le", "pcm_s16be", "pcm_s24le", "pcm_s24be", "pcm_s32le", "pcm_f32le"}
 COPIED = {
     "mp4": {"aac", "mp3"},
@@ -37,7 +39,7 @@ class SoundTrack:
         self._container, self._decoder = container, source.codec_context
         self._unit = Fraction(source.time_base or 1)
         self._shift = -round(zero / self._unit)
-        self._waiting: deque[av.Packet] = deque()
+        self._waiting: deque[tuple[int, SoundPacket]] = deque()
         self._last: int | None = None
         self._next = 0
         self._copy = self._decoder.codec.canonical_name in COPIED[container.format.name] and self._decoder.rate >= 16000
@@ -58,7 +60,8 @@ class SoundTrack:
         for stream in self._streams if source.language else ():
             stream.metadata["language"] = source.language or ""
 
-    def take(self, packet: av.Packet) -> None:
+    def take(self, sound: SoundPacket) -> None:
+        packet = sound.packet
         start = self._next if packet.pts is None else packet.pts + self._shift
         if self._last is not None and (self._last - start) * self._unit > 0.5:  # the clock began again
             self._shift += self._next - start
@@ -66,26 +69,24 @@ class SoundTrack:
         if self._last is not None and start <= self._last:
             return
         self._last, self._next = start, start + (packet.duration or 1)
+        if not self._copy:
+            sound.frames()  # also of what is left out, as the decoder is shared
         if start >= 0 or (self._can_start_early and self._next * self._unit > -PRIMING_SECONDS):
-            packet.pts = packet.dts = start
-            self._waiting.append(packet)
+            self._waiting.append((start, sound))
 
     def write_until(self, time: float) -> None:
         """Sound waits for its picture, so that an output that ends early has no sound left over."""
-        while self._waiting and (self._waiting[0].pts or 0) * self._unit < time:
-            packet = self._waiting.popleft()
+        while self._waiting and self._waiting[0][0] * self._unit < time:
+            start, sound = self._waiting.popleft()
             if self._copy:
+                packet = sound.copy_at(start)
                 packet.stream = self._streams[0]
                 self._container.mux(packet)
             else:
-                self._transcode(packet)
+                self._transcode(sound, start)
 
-    def _transcode(self, packet: av.Packet) -> None:
-        try:
-            frames = self._decoder.decode(packet)
-        except av.InvalidDataError:
-            return  # a damaged packet leaves a gap, and later ones keep their times
-        for frame in frames:
+    def _transcode(self, sound: SoundPacket, start: int) -> None:
+        for frame in sound.frames():
             shape = frame.format.name, frame.layout.name, frame.rate
             if shape != self._shape:  # broadcasts change between stereo and surround
                 self._shape = shape
@@ -93,14 +94,16 @@ class SoundTrack:
                 layout = frame.layout if frame.layout.nb_channels == self._layout.nb_channels else self._layout
                 self._resampler = av.AudioResampler("flt", layout, self._rate)
             for even in self._resampler.resample(frame):
-                self._encode(even)
+                # The frame's own time also counts the samples that the decoder left out or held back.
+                late = 0 if even.time is None or sound.packet.pts is None else even.time - sound.packet.pts * self._unit
+                self._encode(even, round((start * self._unit + late) * self._rate))
 
-    def _encode(self, frame: av.AudioFrame) -> None:
+    def _encode(self, frame: av.AudioFrame, first_sample: int) -> None:
         channels: np.ndarray = frame.to_ndarray().reshape(frame.samples, -1).T
         for stream in self._streams:
             own, channels = np.split(channels, [stream.layout.nb_channels])
             part = av.AudioFrame.from_ndarray(np.ascontiguousarray(own), "fltp", stream.layout.name)
-            part.rate, part.time_base, part.pts = frame.rate, frame.time_base, frame.pts
+            part.rate, part.time_base, part.pts = self._rate, Fraction(1, self._rate), first_sample
             self._container.mux(stream.encode(part))
 
     def finish(self, time: float) -> None:
