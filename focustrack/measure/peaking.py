@@ -10,6 +10,7 @@ from focustrack.measure.noise import noise_level
 from focustrack.picture.geometry import resize, size_of
 
 FINE_VARIANCE, COARSE_VARIANCE = 0.5, 4.5  # the smoothing that each slope includes
+FINEST_SHARE = 0.46  # of the fine detail of an edge with a sigma of 1
 
 
 def _slope(luma: np.ndarray, gain: float) -> np.ndarray:
@@ -29,12 +30,22 @@ def _ratio_at(sigma: float) -> float:
     return ((sigma**2 + COARSE_VARIANCE) / (sigma**2 + FINE_VARIANCE)) ** 0.5
 
 
+def _is_truly_fine(luma: np.ndarray, widest: float) -> np.ndarray:
+    """Sharpening steepens a soft edge, but it lifts fine detail and the very finest alike."""
+    wide = np.left_shift(luma, 4, dtype=np.int16)
+    fine = wide - cv2.GaussianBlur(wide, (3, 3), 0)
+    sampled, less_fine = (part[::2, ::2].astype(np.float32) for part in (fine, cv2.GaussianBlur(fine, (3, 3), 0)))
+    surplus = cv2.blur(sampled * cv2.scaleAdd(sampled, FINEST_SHARE * widest**-0.3 - 1, less_fine), (5, 5))
+    return cv2.resize((surplus < 0).view(np.uint8), size_of(luma), interpolation=cv2.INTER_NEAREST)
+
+
 def sharp_edges(luma: np.ndarray, widest: float) -> np.ndarray:
     """Non-zero on the edges whose blur is under about `widest` pixels."""
     fine, coarse = _slopes(luma)
     needed = cv2.convertScaleAbs(coarse, alpha=0.85 * _ratio_at(widest), beta=1)
     crest = cv2.convertScaleAbs(cv2.dilate(fine, np.ones((3, 3), np.uint8)), alpha=0.75)  # keeps lines thin
-    return cv2.compare(fine, cv2.max(crest, resize(needed, size_of(luma))), cv2.CMP_GT)
+    steep = cv2.compare(fine, cv2.max(crest, resize(needed, size_of(luma))), cv2.CMP_GT)
+    return steep * _is_truly_fine(luma, widest)
 
 
 def sharpness_map(luma: np.ndarray) -> np.ndarray:
