@@ -22,6 +22,7 @@ from steadiness import steadiness
 from takes import score_takes
 from thesis import Thesis
 from transitions import KINDS, edits, read_shot, score_edits
+from verdicts import burned_in, spoiled_takes, unspoiled_takes
 
 import focustrack
 from focustrack import Tracker
@@ -69,6 +70,10 @@ class Sections:
     @cached_property
     def _pulls(self) -> list[clips.TrueClip]:
         return [clips.pull(seed) for seed in range(8)]
+
+    @property
+    def _film(self) -> list[Path]:
+        return sorted((self.data / "film").glob("*.mp4"))
 
     def _clips(self, state: str) -> list[Path]:
         return [clip for pattern in STATES[state] for clip in sorted((self.data / "clips").glob(pattern))]
@@ -136,7 +141,7 @@ class Sections:
         ablate([action(photos, seed) for seed in range(24)])
 
     def pops(self) -> None:
-        named = [sorted((self.data / "film").glob("*.mp4"))]
+        named = [self._film]
         named += [[clip] for pattern in ("sport_*", "film_*") for clip in sorted((self.data / "clips").glob(pattern))]
         total = Counter()
         for paths in named:
@@ -207,8 +212,16 @@ class Sections:
     def events(self) -> None:
         show("ten minutes of takes", score_takes(100))
 
+    def spoiled(self) -> None:
+        spoiled_takes(self._film, 6)
+
+    def verdicts(self) -> None:
+        people = (clip for clip in self._clips("shallow") if clip.stem.startswith(("portrait", "talking")))
+        unspoiled_takes([*self._film, *people])
+        show("with graphics", burned_in(self._film[::2]))
+
     def transitions(self) -> None:
-        shots = [read_shot(path) for path in sorted((self.data / "film").glob("*.mp4"))]
+        shots = [read_shot(path) for path in self._film]
         for kind in KINDS:
             counts = score_edits(edits(shots, kind, 60))
             print(f"{kind + ', 60 clips':<44}", "  ".join(f"{name} {count}" for name, count in counts.items()))

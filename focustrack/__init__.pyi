@@ -16,6 +16,7 @@ from .media.video import Video as Video
 from .methods.base import Segmentation as Segmentation
 from .methods.base import Segmenter as Segmenter
 from .outputs.writer import Writer as Writer
+from .picture.focus import Face as Face
 from .picture.focus import Focus as Focus
 from .picture.focus import Region as Region
 from .picture.focus import State as State

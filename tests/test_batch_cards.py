@@ -120,6 +120,8 @@ def test_a_version_1_batch_resumes_and_takes_a_second_card():
     batch(card("two/A", a=5).parent)
     assert lengths() == {"A/a.mov": 77, "bad.mp4": None, "two/A/a.mov": 5}
     assert "1 done earlier" in batch("card", "--masks", status=3)
-    assert list(clips().values())[:2] == json.loads(VERSION_1_SUMMARY)["clips"]
+    for now, then in zip(clips().values(), json.loads(VERSION_1_SUMMARY)["clips"], strict=False):
+        assert now["verdict"] != "good"
+        assert {name: now[name] for name in then} == then
     assert "1 done earlier" in batch(shutil.copytree("card", "copy", copy_function=shutil.copy), status=3)
     assert (len(clips()), first.items() <= stored().items()) == (3, True)

@@ -43,6 +43,7 @@ def test_an_interrupted_batch_leaves_a_true_index(day, number):
         "error": "long.mov: not checked yet",
         "events": [],
         "checked": False,
+        "verdict": "unknown",
     }
     assert "1 not checked yet" in Path("out/index.html").read_text()
 

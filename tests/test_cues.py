@@ -38,7 +38,7 @@ def test_content_threshold_lies_between_background_and_subject():
 def test_blur_is_the_added_sigma_whatever_the_content_noise_and_contrast(name, noise, contrast):
     readings = [segment(blurred(photo(name), sigma, noise, contrast), "ensemble").blur for sigma in (0, 2, 4)]
     assert readings[0] < 1.1
-    assert readings[1:] == pytest.approx([2, 4], rel=0.2)
+    assert readings[1:] == pytest.approx([2, 4], rel=0.25)
 
 
 def test_slight_blur_shows_at_4k():

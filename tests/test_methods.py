@@ -92,13 +92,13 @@ def test_a_segmenter_of_ones_own_is_tracked():
     assert (focus.coverage, method.resets) == (pytest.approx(0.5, abs=0.01), 1)
 
 
-def test_the_papers_methods_load_no_network_and_no_gpl_library():
+def test_the_papers_methods_load_no_focus_network_and_no_gpl_library():
     program = """
-import sys, focustrack, skimage.data
+import sys, focustrack.measure.network, skimage.data
 for method in ("ensemble", "graphcut", "density"):
     focustrack.segment(skimage.data.chelsea(), method)
-print(sorted({"onnxruntime", "maxflow"} & set(sys.modules)))"""
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+print(focustrack.measure.network._session.cache_info().currsize, "maxflow" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "0 False\n"
 
 
 @given(seed=st.integers(0, 999), share=st.floats(0.02, 0.3), epsilon=st.floats(1.5, 7), min_points=st.integers(1, 12))

@@ -31,7 +31,7 @@ def test_the_default_outputs(clip):
     assert (result.out, "20 frames in 1 shot" in result.err) == ("", True)
     assert decoded("clip.mask.mp4")[0] == decoded("clip.overlay.mp4")[0] == decoded(clip)[0]
     last = records("clip.focus.jsonl")[-1]
-    assert list(last) == ["frame", "time", "shot", "state", "coverage", "blur", "iterations", "regions"]
+    assert list(last) == ["frame", "time", "shot", "state", "coverage", "blur", "iterations", "regions", "faces"]
     assert list(last["regions"][0]) == ["id", "box", "centroid", "area", "blur"]
     assert (last["frame"], last["time"], last["state"]) == (19, 0.76, "shallow")
 

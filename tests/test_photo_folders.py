@@ -113,7 +113,7 @@ def test_an_unexpected_error_costs_one_photo(failure, monkeypatch):
     update = Tracker.update
 
     def failing(self, picture):
-        if len(picture) == 100:
+        if picture.size[1] == 100:
             raise failure
         return update(self, picture)
 

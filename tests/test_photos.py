@@ -42,7 +42,7 @@ def test_photos_as_people_save_them():
     succeed("segment", "in", "--out", "out", "--data", "d.jsonl")
     found = records("d.jsonl")
     assert len(found) == 9
-    assert list(found[0]) == ["file", "state", "coverage", "blur", "iterations", "regions"]
+    assert list(found[0]) == ["file", "state", "coverage", "blur", "iterations", "regions", "faces"]
     for record in found:
         assert iou(mask(f"out/{Path(record['file']).stem}.png"), TRUTH) > 0.93, record["file"]
 

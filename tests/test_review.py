@@ -50,7 +50,7 @@ def test_fades_black_frames_cuts_and_a_walk_are_no_events():
 
 def test_the_threshold_is_an_option(missed):
     assert (
-        "Found 0 soft spans"
+        "Found focus buzz (1). Verdict: check"
         in succeed("run", write_video("a.mp4", missed), "--markers", "m.edl", "--soft-above", 9).err
     )
 
@@ -83,7 +83,7 @@ def test_the_report_is_one_page_that_leads_with_the_miss(browser, missed):
         page.on("request", lambda request: requests.append(request.url))
         page.goto(Path("r.html").resolve().as_uri())
         assert page.inner_text("h1") == f"{NASTY}.mp4"
-        assert "Soft in 1 place, 0.8 s" in page.inner_text(".verdict")
+        assert "A soft take. Soft focus in 1 place, 0.8 s" in page.inner_text(".verdict")
         assert 20 <= int(page.inner_text(".moments figcaption").split()[-1]) <= 39
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         assert [url for url in requests if not url.startswith("data:")] == [page.url]
@@ -97,7 +97,13 @@ def test_the_report_of_two_hours_stays_small():
     count, rng = 180_000, np.random.default_rng(0)
     frame = np.arange(count)
     timeline = Timeline(
-        frame, frame / 25, (frame + 1) / 25, frame // 40, frame % 30 < 10, rng.uniform(0, 5, count), np.ones(count)
+        frame,
+        frame / 25,
+        (frame + 1) / 25,
+        frame // 40,
+        frame % 30 < 10,
+        rng.uniform(0, 5, count),
+        *np.ones((7, count)),
     )
     events = [Event("soft", n, n + 9, n / 25, n / 25 + 0.4, 3.0) for n in range(0, count, 30)]
     write_report(

@@ -59,8 +59,8 @@ def test_a_title_on_black_keeps_the_bars_of_its_film():
 
 
 def test_a_reading_that_hovers_at_the_threshold_does_not_flap():
-    judge = StateJudge(soft_above=2.0)
-    assert {judge.fault(blur, False, 0.04) for blur in [1.9, 2.1] * 20} == {None}
+    judge = StateJudge()
+    assert {judge.fault(blur, 2.0, False, 0.04) for blur in [1.9, 2.1] * 20} == {None}
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from focustrack.analysis.regions import RegionTracker
 from focustrack.measure.matting import find_alpha
 from focustrack.methods.settling import settle
 from focustrack.picture.colour import BT709, yuv_to_rgb
-from focustrack.picture.focus import Focus, Region, State
+from focustrack.picture.focus import Face, Focus, Region, State
 from focustrack.picture.geometry import Point
 
 TRAIL_SECONDS = 1.0
@@ -67,11 +67,13 @@ class Composer:
         shallow = state is State.SHALLOW
         thumbnail = cv2.transform(cv2.resize(pixels.half_yuv, None, fx=0.5, fy=0.5), yuv_to_rgb(BT709))
         parts = Parts(mask, area, reading.picture, reading.frame.size, thumbnail)
-        regions = parts.regions(self._regions.identify(parts.shapes, thumbnail, reading.elapsed), reading.edges)
+        ids = self._regions.identify(parts.shapes, thumbnail, reading.elapsed)
+        regions = parts.regions(ids, reading.edges)
         return dataclasses.replace(
             _unmarked(reading),
             state=state,
             regions=regions,
+            faces=tuple(Face(face.box, face.blur, parts.region_at(face.box, ids)) for face in reading.faces),
             coverage=area / mask.size,
             trails=self._trails(regions),
             small_score=score,
@@ -100,4 +102,7 @@ def _unmarked(reading: Reading) -> Focus:
         edges=reading.edges,
         motion=reading.motion,
         in_transition_for=reading.in_transition_for,
+        faces=() if reading.state is State.BLANK else reading.faces,
+        smeared=reading.smeared,
+        speed=reading.speed,
     )

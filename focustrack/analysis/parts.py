@@ -41,6 +41,14 @@ class Parts:
             regions.append(Region(identity, self._box(label), (x, y), area, blur, partial(self._cut_out, label)))
         return tuple(regions)
 
+    def region_at(self, box: Box, ids: list[int]) -> int | None:
+        """The id of the part that holds most of a box, if it holds half."""
+        x, y = (np.subtract(box[:2], self._picture[:2]) / self._zoom).astype(int)
+        width, height = np.ceil(box[2:] / self._zoom).astype(int)
+        owners = self._owners[y : y + height, x : x + width]
+        held = (np.count_nonzero(owners == label) for label in self._labels)
+        return next((identity for identity, count in zip(ids, held, strict=True) if 2 * count > owners.size), None)
+
     def _box(self, label: int) -> Box:
         corner, extent = self._stats[label, :2], self._stats[label, 2:4]
         x, y = np.maximum((corner - 1) * self._zoom, 0).astype(int)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from focustrack.picture.edges import Edges
-from focustrack.picture.focus import State
+from focustrack.picture.focus import Face, State
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import Box
 from focustrack.picture.motion import Motion
@@ -44,6 +44,9 @@ class Reading:
     iterations: float = 0.0
     skipped: bool = False  # a flash or a dropout: unless it is blank, the last result stands
     in_transition_for: float | None = None  # see `Focus`
+    faces: tuple[Face, ...] = ()
+    smeared: bool = False
+    speed: float = 0.0
     held: Held | None = None
 
     @property

@@ -5,18 +5,21 @@ import dataclasses
 import numpy as np
 
 from focustrack.analysis.depth import DepthJudge
+from focustrack.analysis.excuses import Excuses
+from focustrack.analysis.faces import FaceFollower
 from focustrack.analysis.flow import MotionEstimator
 from focustrack.analysis.reading import Reading, is_empty
 from focustrack.analysis.state import StateJudge
 from focustrack.analysis.steadying import Steadier
 from focustrack.common.errors import RefusedError
 from focustrack.common.settings import Settings
-from focustrack.measure.edges import survey
+from focustrack.measure.evidence import evidence, is_blank
 from focustrack.measure.extent import is_featureless
+from focustrack.measure.sharpness import contrast
 from focustrack.methods.base import Segmentation, Segmenter
 from focustrack.methods.settling import settle
 from focustrack.methods.shot_model import ShotModel
-from focustrack.picture.edges import STRONGEST
+from focustrack.picture.edges import DECIDING, STRONGEST
 from focustrack.picture.focus import State
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import Box, resize, size_of
@@ -34,13 +37,14 @@ class Shot:
         self.number, self.size, self.picture = number, first.size, picture
         self._segmenter, self._settings = segmenter, settings
         self._soft_above = settings.soft_threshold(first.size)
-        self._flow = MotionEstimator()
+        self._flow, self._excuses = MotionEstimator(), Excuses()
         self._skipped_for = 0.0
         self.refresh()
 
     def refresh(self) -> None:
         """Forget the state and the mask, but go on following the motion."""
-        self._judge, self._depth = StateJudge(self._soft_above), DepthJudge()
+        self._judge, self._depth = StateJudge(), DepthJudge()
+        self._faces = FaceFollower(self.picture)
         self._model = ShotModel(self._settings.warm_start)
         self._steadier: Steadier | None = None
         self.segmentation: Segmentation | None = None
@@ -60,11 +64,21 @@ class Shot:
     def read(self, frame: Frame, motion: Motion | None, elapsed: float) -> Reading:
         elapsed, self._skipped_for = self._skipped_for + elapsed, 0.0
         pixels = frame.pixels.crop(self.picture)
-        edges = survey(pixels).edges(STRONGEST)
-        blur = edges.blur
-        fault = self._judge.fault(blur, is_featureless(pixels), elapsed)
+        found, excuses = evidence(pixels), self._excuses
+        edges = found.edges(STRONGEST)
+        blur, sharpest, blank = edges.blur, edges.narrowest(DECIDING), is_blank(pixels)
+        speed = motion.speed_at(sharpest.x, sharpest.y, pixels.size) if motion else 0.0
+        excuses.weigh_smear(None if blank else found.smeared, blur, speed)
+        soft_above = self._settings.soft_above or excuses.threshold(
+            self._soft_above, blur, found.enlarged, contrast(pixels)[1]
+        )
+        fault = self._judge.fault(0.0 if excuses.smeared else blur, soft_above, blank, elapsed)
         state, seen = fault or State.SHALLOW, self._judge.seen or State.SHALLOW
-        reading = Reading(frame, self.picture, self.number, self._soft_above, motion, elapsed, edges, blur, state, seen)
+        faces = self._faces.update(pixels, motion, elapsed)
+        reading = Reading(
+            frame, self.picture, self.number, soft_above, motion, elapsed, edges, blur, state, seen,
+            faces=faces, smeared=excuses.smeared, speed=speed,
+        )  # fmt: skip
         if fault:
             self._steadier, self._model = None, ShotModel(self._settings.warm_start)
         self._latest: Reading = reading if fault else self._segmented(reading)
@@ -75,14 +89,15 @@ class Shot:
         looked, expected, refocused, iterations = True, None, 0.0, self._model.iterations
         if steadier and reading.motion and self.segmentation:
             model = self._model if self.segmentation.followed and not self._depth.deep else None
-            steadier.advance(pixels, reading.motion, reading.elapsed, model)
+            steadier.advance(pixels, reading.motion, reading.elapsed, model, reading.smeared)
             looked = steadier.needs_a_look(self.segmentation, self._depth.deep)
             expected, refocused = steadier.score, steadier.doubt.refocused
         if looked:
             steadier = self._look(reading)
         assert steadier and self.segmentation
-        self._depth.weigh(self.segmentation.deep, reading.elapsed)
-        deep = self._depth.deep or (self._tolerated and is_empty(steadier.score))
+        if self._depth.provisional or not reading.smeared:
+            self._depth.weigh(self.segmentation.deep, reading.elapsed)
+        deep = self._depth.deep or ((self._tolerated or reading.smeared) and is_empty(steadier.score))
         if self.segmentation.followed and not deep and (looked or self._model.iterations == iterations):
             self._model.learn(pixels, steadier.score)
         return dataclasses.replace(
@@ -106,10 +121,10 @@ class Shot:
         later = self._model.stages(latest.pixels) | {"settled": settle(latest.pixels, latest.score)}
         return dataclasses.replace(found, stages=found.stages | later)
 
-    def _is_tolerated(self, blur: float | None) -> bool:
-        """A method finds nothing in a picture that is all blurred, though the user's threshold may allow that much."""
+    def _is_tolerated(self, reading: Reading) -> bool:
+        """A method finds nothing in a picture that is all blurred, though a raised threshold may allow that much."""
         usual = Settings().soft_threshold(self.size)
-        return blur is not None and self._soft_above > usual and blur >= TRULY_BLURRED * usual
+        return reading.smeared or (reading.soft_above > usual and (reading.blur or 0) >= TRULY_BLURRED * usual)
 
     def _look(self, reading: Reading) -> Steadier:
         pixels, steadier = reading.pixels, self._steadier
@@ -118,13 +133,14 @@ class Shot:
             raise RefusedError(f"a method's `segment` must return a Segmentation, not {type(found).__name__}")
         score = resize(np.asarray(found.score, np.float32), size_of(pixels.half_luma))
         if steadier:
+            score = steadier.score if reading.smeared and is_empty(score) else score  # smear hides what was sharp
             steadier.blend(pixels, score)
         else:
             if found.followed and found.deep < 0.5 and not is_empty(score):  # a lone look has no other to correct it
                 score = self._model.follow(pixels, score, np.full_like(score, LONE_DOUBT))
             steadier = Steadier(pixels, score)
         self._steadier = steadier if self._settings.steady else None
-        self._tolerated: bool = is_empty(score) and self._is_tolerated(reading.blur)
+        self._tolerated: bool = is_empty(score) and self._is_tolerated(reading)
         deep = found.deep > 0.5 or self._tolerated
         self._verdict: State = State.DEEP if deep else State.SOFT if is_empty(score) else State.SHALLOW
         return steadier

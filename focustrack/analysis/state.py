@@ -8,15 +8,14 @@ SETTLE_SECONDS = 0.12
 
 
 class StateJudge:
-    def __init__(self, soft_above: float) -> None:
-        self._soft_above = soft_above
+    def __init__(self) -> None:
         self._fault: State | None = None
         self.seen: State | None = None  # the fault that the last frame showed, believed or not
         self._contested_for = math.inf
 
-    def fault(self, blur: float | None, featureless: bool, elapsed: float) -> State | None:
+    def fault(self, blur: float | None, soft_above: float, featureless: bool, elapsed: float) -> State | None:
         """`SOFT` or `BLANK`, or None where something is in focus."""
-        limit = self._soft_above * (0.9 if self._fault is State.SOFT else 1)
+        limit = soft_above * (0.9 if self._fault is State.SOFT else 1)
         if featureless:
             seen: State | None = State.BLANK
         else:

@@ -48,7 +48,9 @@ class Steadier:
         self._origins = pixel_grid(size_of(score))
         self._correction: np.ndarray | None = None  # what the model has changed since the look
 
-    def advance(self, pixels: Pixels, motion: Motion, elapsed: float, model: ShotModel | None) -> None:
+    def advance(
+        self, pixels: Pixels, motion: Motion, elapsed: float, model: ShotModel | None, smeared: bool = False
+    ) -> None:
         self._age += elapsed
         self.doubt.advance(pixels, motion)
         # Motion is summed and the score resampled once; resampling it every frame would blur it.
@@ -56,7 +58,7 @@ class Steadier:
         self.score = carried = sample(self._score_then, self._origins)
         if model:
             cue = carried if self._correction is None else carried + motion.carry(self._correction)
-            if self.doubt.refocused > REFOCUSED:
+            if self.doubt.refocused > REFOCUSED and not smeared:
                 cue = (cue + self.doubt.pull()).clip(0, 1)
             self.score = model.follow(pixels, cue, self.doubt.fresh())
             self._correction, self._misfit = self.score - carried, model.misfit

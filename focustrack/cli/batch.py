@@ -1,5 +1,6 @@
 """`focustrack batch`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -58,12 +59,15 @@ def batch(
         more = f" and {len(stills) - MOST_STILLS} more, listed in the index" if len(stills) > MOST_STILLS else ""
         names = ", ".join(stills[:MOST_STILLS]) + more
         say(f"focustrack: left out {count(len(stills), 'still')} (for photos there is `focustrack segment`): {names}")
+    if outdated := sum("outdated" in result for result in results):
+        say(f"focustrack: an older version checked {count(outdated, 'clip')}; use --overwrite for whole verdicts")
     if checked.left:
         say(f"Stopped with {checked.left} of {count(len(results), 'clip')} left; run it again to go on. Open {index}")
         raise Exit(130)
     if not quiet:
-        soft = sum(bool(result.get("soft_seconds")) for result in results)
+        verdicts = Counter(result["verdict"] for result in results)
+        tally = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
         earlier = f" ({checked.reused} done earlier)" if checked.reused else ""
         beside = f", listed under {checked.prefix}/ beside others of the same names" if checked.prefix else ""
-        say(f"Checked {count(len(results), 'clip')}{earlier}{beside}; {soft} with soft spans. Open {index}")
+        say(f"Checked {count(len(results), 'clip')}{earlier}{beside}; {tally}. Open {index}")
     raise Exit(3 if errors else 0)

@@ -1,6 +1,7 @@
 """`focustrack run`."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -77,6 +78,7 @@ def run(
 
 
 def run_and_sum_up(video: "Video", writer: "Writer", settings: Settings, quiet: bool) -> None:
+    from focustrack.analysis.events.timeline import NAMES
     from focustrack.jobs.run import run_clip
     from focustrack.media.writing.staging import STANDARD_OUTPUT
 
@@ -88,8 +90,9 @@ def run_and_sum_up(video: "Video", writer: "Writer", settings: Settings, quiet: 
         pace = f"{outcome.seconds:.1f} s, {outcome.frames / outcome.seconds:.0f} fps"
         say(f"{video.clip.location.label}: {frames} in {count(outcome.shots, 'shot')} ({pace}); {states}")
         if (events := writer.events) is not None:
-            kinds = [event.kind for event in events]
-            say(f"Found {count(kinds.count('soft'), 'soft span')} and {count(kinds.count('rack'), 'focus pull')}")
+            kinds = Counter(event.kind for event in events)
+            found = ", ".join(f"{NAMES[kind].lower()} ({number})" for kind, number in kinds.items()) or "no event"
+            say(f"Found {found}. Verdict: {writer.verdict}")
         if files := [str(set_aside.get(path, path)) for _, path in writer.named if path != STANDARD_OUTPUT]:
             say(f"Wrote {', '.join(files)}")
     if writer.staging.interrupted:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from focustrack.measure.edges import survey
+from focustrack.measure.evidence import evidence
 from focustrack.picture.focus import Focus, Region, State
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import Box
@@ -52,7 +52,7 @@ class SubjectLock:
         if self._region is not None or (focus.state is State.SHALLOW and focus.mask[box.slices].any()):
             box = Box(box.x + box.width // 6, box.y + box.height // 6, -(-2 * box.width // 3), -(-2 * box.height // 3))
         # A soft place has few of the frame's strongest edges, so the tracker's survey is carried on to the rest.
-        return survey(frame.pixels.crop(focus.picture)).edges(however_wide=True).within(box, focus.picture).blur
+        return evidence(frame.pixels.crop(focus.picture)).edges(however_wide=True).within(box, focus.picture).blur
 
     def _find(self, focus: Focus, x: int, y: int) -> Region | None:
         if focus.state is not State.SHALLOW:

@@ -1,8 +1,9 @@
-"""Letterbox and pillarbox bars."""
+"""The picture within its bars."""
 
 import cv2
 import numpy as np
 
+from focustrack.measure.borders import other_bars
 from focustrack.picture.geometry import Box
 
 BRIGHTEST_BLACK = 48  # a flat profile lifts the bars too
@@ -10,7 +11,7 @@ SEGMENTS = 16
 
 
 def find_picture(luma: np.ndarray, known: Box | None = None, new_shot: bool = False) -> Box:
-    """The frame without its bars. Bars already `known` stay for as long as they are black.
+    """The frame without its bars. Bars already `known` stay for as long as they are plain.
 
     In a `new_shot` they stay only if it shows none of its own, as a title on black does not.
     """
@@ -25,6 +26,16 @@ def find_picture(luma: np.ndarray, known: Box | None = None, new_shot: bool = Fa
 
 def _bars(luma: np.ndarray, known: tuple[int, int], new_shot: bool) -> tuple[int, int]:
     """The number of bar rows at the top and at the bottom."""
+    pair = _black_pair(luma, known, new_shot)
+    if all(pair) and pair == known and not new_shot:
+        return pair
+    top, bottom = other_bars(luma, known, new_shot)
+    # A black pair is taken to be even, though one of it may be deeper.
+    return top if top > pair[0] + 2 else pair[0] or top, bottom if bottom > pair[1] + 2 else pair[1] or bottom
+
+
+def _black_pair(luma: np.ndarray, known: tuple[int, int], new_shot: bool) -> tuple[int, int]:
+    """These are found even beside a dark picture, and under grain."""
     sparse = luma[:, :: max(1, luma.shape[1] // 64)]
     if max(sparse[0].mean(), sparse[-1].mean()) > BRIGHTEST_BLACK:
         return 0, 0

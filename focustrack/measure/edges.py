@@ -6,7 +6,7 @@ import numpy as np
 from focustrack.measure.edge_blur import edge_blur
 from focustrack.picture.edges import Edges
 from focustrack.picture.geometry import size_of
-from focustrack.picture.pixels import Pixels, once_per_picture
+from focustrack.picture.pixels import Pixels
 
 CELL = 16  # each square of the working picture offers its strongest edge
 REACH = 13  # pixels of profile each way
@@ -20,7 +20,7 @@ class EdgeSurvey:
 
     def __init__(self, pixels: Pixels) -> None:
         self._luma, self._small = pixels.luma, pixels.working_luma
-        self._points, self._normals = _candidates(self._small)
+        self._points, self._normals = edge_candidates(self._small)
         self._zoom = np.array(pixels.size, np.float32) / np.array(size_of(self._small), np.float32)
         self._least_step = LEAST_STEP * float(np.ptp(self._small[::4, ::4]))
         self._sigma = np.empty(0, np.float32)
@@ -30,13 +30,19 @@ class EdgeSurvey:
 
         Edges too wide for the profile are measured on smaller pictures, if asked or if too few others are left.
         """
-        points, normals = self._points[:count], self._normals[:count]
-        done = len(self._sigma)
-        self._sigma = np.concatenate([self._sigma, self._at_source_size(points[done:], normals[done:])])
-        sigma = self._sigma[:count].copy()
+        sigma = self._measured(len(self._points) if count is None else count)
+        points, normals = self._points[: len(sigma)], self._normals[: len(sigma)]
         self._measure_wide(sigma, points, normals, len(sigma) if however_wide else ENOUGH)
+        return Edges(*self._shares(points), sigma).where(np.isfinite(sigma))
+
+    def _shares(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         x, y = ((points + 0.5) / size_of(self._small)).T
-        return Edges(x, y, sigma).where(np.isfinite(sigma))
+        return x, y
+
+    def _measured(self, count: int) -> np.ndarray:
+        new = slice(len(self._sigma), count)
+        self._sigma = np.concatenate([self._sigma, self._at_source_size(self._points[new], self._normals[new])])
+        return self._sigma[:count].copy()
 
     def _at_source_size(self, points: np.ndarray, normals: np.ndarray) -> np.ndarray:
         across = normals / self._zoom
@@ -53,10 +59,7 @@ class EdgeSurvey:
             level, points, factor = cv2.pyrDown(cv2.pyrDown(level)), points / 4, factor * 4
 
 
-survey = once_per_picture(EdgeSurvey)
-
-
-def _candidates(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def edge_candidates(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's strongest edge, strongest first: positions, and unit vectors from dark to bright."""
     dx, dy = cv2.spatialGradient(small)
     strength = cv2.add(cv2.convertScaleAbs(dx[::2], alpha=0.2), cv2.convertScaleAbs(dy[::2], alpha=0.2))

@@ -21,9 +21,10 @@ DEEP_BIAS, DEEP_WEIGHTS = 3.6, (-3.55, -0.81, -5.44, 3.52)
 @once_per_picture
 def is_featureless(pixels: Pixels) -> bool:
     """True for black, noise or a bare wall; false for shapes, however blurred."""
-    if contrast(pixels)[1] > 20:
-        return False
-    small = pixels.working_luma
+    return contrast(pixels)[1] <= 20 and has_no_shapes(pixels.working_luma)
+
+
+def has_no_shapes(small: np.ndarray) -> bool:
     coarse = resize(small.astype(np.float32), (small.shape[1] // 8, small.shape[0] // 8))
     shapes = np.abs(cv2.GaussianBlur(coarse, (0, 0), 1) - cv2.GaussianBlur(coarse, (0, 0), 2.5))
     return float(np.sort(shapes[2:-2, 2:-2], axis=None)[-4]) < 1.0 + 0.25 * noise_level(small)

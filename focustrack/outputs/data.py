@@ -39,6 +39,7 @@ def figures(focus: Focus) -> dict[str, Any]:
             }
             for region in focus.regions
         ],
+        "faces": [{"box": list(face.box), "blur": _rounded(face.blur), "region": face.region} for face in focus.faces],
     }
 
 
@@ -60,10 +61,10 @@ class DataWriter:
             return
         regions = record["regions"]
         largest = [[r["id"], *r["box"], *r["centroid"], r["area"], r["blur"]] for r in regions[:1]]
-        row = {name: _as_text(value) for name, value in record.items() if name not in ("regions", "crop")}
+        row = {name: _as_text(value) for name, value in record.items() if name not in ("regions", "faces", "crop")}
         row |= dict.fromkeys(LARGEST_REGION_COLUMNS) | dict(zip(LARGEST_REGION_COLUMNS, *largest or [[]], strict=False))
         row |= {f"crop_{name}": value for name, value in zip(Box._fields, record.get("crop", ()), strict=False)}
-        row["regions"] = json.dumps(regions)
+        row |= {"faces": json.dumps(record["faces"]), "regions": json.dumps(regions)}
         if not self._started:
             self._table.writerow(row)
             self._started = True

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from focustrack.analysis.events.finder import EventFinder
-from focustrack.analysis.events.timeline import Event
+from focustrack.analysis.events.timeline import NAMES, Event
 from focustrack.media.clip import Clip, Timing
 from focustrack.outputs.base import Context, Output
 
-NAMES = {"soft": "Soft focus", "rack": "Focus pull"}
-COLOURS = {"soft": "Red", "rack": "Blue"}
+COLOURS = {"soft": "Red", "face": "Pink", "buzz": "Yellow", "motion": "Cyan", "rack": "Blue"}
 
 
 class MarkersOutput(Output):

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import jinja2
 
+from focustrack.analysis.events.timeline import NAMES
+
 
 @cache
 def _templates() -> jinja2.Environment:
@@ -13,6 +15,7 @@ def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     templates.filters["inline"] = lambda jpeg: "data:image/jpeg;base64," + base64.b64encode(jpeg).decode()
     templates.filters["pixels"] = lambda blur: "no edges" if blur is None else f"{blur:.1f} px"
+    templates.globals["NAMES"] = NAMES
     return templates
 
 

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from focustrack.analysis.events.finder import EventFinder
 from focustrack.analysis.events.timeline import Event
+from focustrack.analysis.events.verdict import Verdict
 from focustrack.common.errors import DamagedInputError, RefusedError
 from focustrack.media.clip import Clip
 from focustrack.media.sequences import Sequence
@@ -99,6 +100,11 @@ class Writer:
         """Those of the closed Writer's report or markers, if it had any."""
         return self.context.shared(EventFinder).events() if EventFinder in self.context.gatherers else None
 
+    @property
+    def verdict(self) -> Verdict | None:
+        """Likewise."""
+        return self.context.shared(EventFinder).verdict(self.context.whole) if self.events is not None else None
+
     def write(self, picture: "Frame | Picture", focus: Focus, *, bgr: bool = False) -> None:
         """Encoding goes on in other threads, so the arrays of a Frame and its Focus must be left unchanged."""
         if self._closed:
@@ -137,6 +143,7 @@ class Writer:
             if keep and self._fanout:
                 self._fanout.raise_failure()
                 self.context.damage = str(error) if isinstance(error, DamagedInputError) else ""
+                self.context.interrupted = self._stop.is_set()
                 self._finish()
             else:
                 self.staging.discard()

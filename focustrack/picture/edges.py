@@ -7,6 +7,7 @@ import numpy as np
 from focustrack.picture.geometry import Box
 
 STRONGEST = 160  # edges make a reading of blur, which is calibrated on this many
+DECIDING = 18  # of the narrowest make that reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +23,11 @@ class Edges:
         """That of the sharpest part. A few edges are averaged, so that no stray one decides."""
         if len(self.sigma) < 3:
             return None
-        count = max(3, min(18, len(self.sigma) // 4))
+        count = max(3, min(DECIDING, len(self.sigma) // 4))
         return float(np.sort(self.sigma)[count // 3 : count].mean())
+
+    def narrowest(self, count: int) -> "Edges":
+        return self.where(np.argsort(self.sigma)[:count])
 
     def where(self, chosen: np.ndarray) -> "Edges":
         return Edges(self.x[chosen], self.y[chosen], self.sigma[chosen])

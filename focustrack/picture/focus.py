@@ -46,6 +46,13 @@ class Region:
         return vars(self)["_cut_out"]()
 
 
+@dataclass(frozen=True)
+class Face:
+    box: Box
+    blur: float | None  # of the eyes
+    region: int | None = None  # the id of the one that holds it
+
+
 @dataclass(frozen=True, eq=False)
 class Focus:
     """Maps of the frame's size are made on first use. The others cover `picture`, the frame within its bars."""
@@ -63,6 +70,9 @@ class Focus:
     motion: Motion | None = field(repr=False)  # None on a shot's first frame
     # In a flash, dissolve or wipe, which says nothing about the lens: how many seconds of it lie behind.
     in_transition_for: float | None = None
+    faces: tuple[Face, ...] = ()  # largest first
+    smeared: bool = False  # by movement, which does not make the frame soft
+    speed: float = 0.0  # of the sharpest part, in pixels a frame
     trails: dict[int, list[Point]] = field(default_factory=dict, repr=False)  # each region's last second of centroids
     small_score: np.ndarray | None = field(default=None, repr=False)  # the method's, steadied
     outlined: np.ndarray | None = field(default=None, repr=False)  # the mask of the picture; None if it is empty

@@ -45,3 +45,9 @@ class Motion:
     @cached_property
     def error(self) -> np.ndarray:
         return cv2.absdiff(self.predicted, self.now)
+
+    def speed_at(self, x: np.ndarray, y: np.ndarray, size: Size) -> float:
+        """The mean at places that are shares of the picture, in the pixels of one of this size."""
+        rows, columns = self.flow.shape[:2]
+        flow = self.flow[np.minimum(y * rows, rows - 1).astype(int), np.minimum(x * columns, columns - 1).astype(int)]
+        return float(np.hypot(flow[:, 0] * size[0] / columns, flow[:, 1] * size[1] / rows).sum() / max(1, len(x)))

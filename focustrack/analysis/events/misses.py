@@ -4,37 +4,26 @@ import numpy as np
 
 from focustrack.analysis.events.timeline import Event, Span, Timeline, is_mostly_within
 
-SHORTEST_MISS = 0.2  # seconds; less passes as motion blur
-LONGEST_GAP = 0.13  # a miss is not split by so few better frames
+SHORTEST_MISS, STALLED = 0.2, 1.0  # seconds; a pull that has nothing sharp for longer has stalled
 FADE_SHARE = 0.35
 
 
-def soft_events(timeline: Timeline, excused: list[Span]) -> list[Event]:
-    """In the `excused` spans, such as pulls and dissolves, nothing need be sharp."""
+def soft_events(timeline: Timeline, transitions: list[Span], pulls: list[Span]) -> list[Event]:
     events = []
-    for shot in timeline.shots():
-        for first, last in _soft_runs(timeline, shot):
-            start, end = float(timeline.start[first]), float(timeline.end[last])
-            brief = end - start < SHORTEST_MISS - 1e-6
-            if brief or is_mostly_within(start, end, excused) or _fades(timeline, first, last):
-                continue
-            measured = timeline.blur[first : last + 1]
-            measured = measured[np.isfinite(measured)]
-            worst = float(measured.max()) if len(measured) else None
-            events.append(Event("soft", int(timeline.frame[first]), int(timeline.frame[last]), start, end, worst))
+    for run in timeline.runs(timeline.soft):
+        event = timeline.event("soft", run, timeline.blur)
+        excused = transitions + (pulls if event.seconds < STALLED else [])
+        if event.seconds >= SHORTEST_MISS and not (
+            is_mostly_within(event.start, event.end, excused) or fades(timeline, run)
+        ):
+            events.append(event)
     return events
 
 
-def _soft_runs(timeline: Timeline, shot: range) -> list[tuple[int, int]]:
-    soft = np.flatnonzero(timeline.soft[shot.start : shot.stop]) + shot.start
-    gaps = (np.diff(soft) > 1) & (timeline.start[soft[1:]] - timeline.end[soft[:-1]] > LONGEST_GAP)
-    runs = np.split(soft, np.flatnonzero(gaps) + 1)
-    return [(int(run[0]), int(run[-1])) for run in runs if len(run) and len(run) > 0.6 * (run[-1] - run[0])]
-
-
-def _fades(timeline: Timeline, first: int, last: int) -> bool:
+def fades(timeline: Timeline, run: slice) -> bool:
     """Near black, sharp edges drown before soft ones do. That is no fault of the lens."""
-    low, high = np.searchsorted(timeline.start, [timeline.start[first] - 1.5, timeline.end[last] + 1.5])
-    nearby = timeline.contrast[low:high]
-    touches_blank = np.isnan(timeline.blur[max(0, first - 3) : last + 4]).any()
-    return bool(touches_blank and np.median(timeline.contrast[first : last + 1]) < FADE_SHARE * nearby.max())
+    low, high = np.searchsorted(timeline.start, [timeline.start[run.start] - 1.5, timeline.end[run.stop - 1] + 1.5])
+    touches_blank = np.isnan(timeline.blur[max(0, run.start - 3) : run.stop + 3]).any()
+    at_an_end = run.start == 0 or run.stop == len(timeline.start)
+    faint = np.median(timeline.contrast[run]) < FADE_SHARE * timeline.contrast[low:high].max()
+    return bool(faint and (touches_blank or at_an_end))

@@ -69,6 +69,7 @@ def _digest(context: Context) -> Result:
     finder = context.shared(EventFinder)
     events, timeline = finder.events(), finder.timeline
     return {
+        "verdict": str(finder.verdict(context.whole)),
         "events": [
             {
                 "kind": event.kind,

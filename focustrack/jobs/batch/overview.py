@@ -5,6 +5,7 @@ import os
 import time
 from urllib.parse import quote
 
+from focustrack.analysis.events.verdict import SPOILING, Verdict
 from focustrack.jobs.batch.clip_job import PRODUCTS, Result
 from focustrack.jobs.batch.ledger import LEDGER, SUMMARY, Entry, Ledger
 from focustrack.jobs.batch.records import REPORTS
@@ -14,7 +15,15 @@ from focustrack.outputs.pages import write_page
 INDEX = "index.html"
 SUMMARY_VERSION = 1
 REST = 10  # times as long as writing took, so that it is a fixed share of a batch of any size
-_BLANK = {"seconds": 0, "soft_seconds": 0, "blur": None, "poster": None, "checked": True, "earlier": False}
+_BLANK = {
+    "seconds": 0,
+    "soft_seconds": 0,
+    "blur": None,
+    "poster": None,
+    "checked": True,
+    "earlier": False,
+    "outdated": False,
+}
 
 
 class Overview:
@@ -35,6 +44,7 @@ class Overview:
             for (card, entry), result in zip(listed, results, strict=True)
         ]
         rows.sort(key=lambda row: (-row["soft_seconds"] / (row["seconds"] or 1), not row["error"], -(row["blur"] or 0)))
+        rows.sort(key=lambda row: list(Verdict).index(row["verdict"]))
         stills = [still for card in ledger.cards for still in card.stills]
         clips = [{key: value for key, value in result.items() if key != "poster"} for result in results]
         summary = {"version": SUMMARY_VERSION, "clips": clips} | ({"stills": stills} if stills else {})
@@ -64,4 +74,9 @@ def result_of(entry: Entry, ledger: Ledger) -> Result:
         result["error"] = entry.problem
     if record and (entry.waiting or entry.problem):
         result |= {"error": f"{result['error']}; the results of an earlier run are kept", "earlier": True}
+    if result["error"]:
+        result["verdict"] = str(Verdict.UNKNOWN)
+    elif "verdict" not in result:  # stored by a check that looked for fewer kinds of miss, so it vouches for nothing
+        soft = result.get("soft_seconds", 0) >= SPOILING
+        result |= {"verdict": str(Verdict.SOFT if soft else Verdict.UNKNOWN), "outdated": True}
     return result

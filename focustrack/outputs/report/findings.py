@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from focustrack.analysis.events.timeline import Event, Timeline, soft_seconds
+from focustrack.analysis.events.verdict import Verdict
 from focustrack.media.clip import Clip
 from focustrack.outputs.report.stills import Still
 
@@ -20,6 +21,8 @@ class Findings:
     thumbnails: list[Still]
     moments: list[Still]
     damage: str
+    interrupted: bool
+    verdict: Verdict
 
     @property
     def soft_seconds(self) -> float:

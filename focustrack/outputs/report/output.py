@@ -42,6 +42,8 @@ class ReportOutput(Output):
             thumbnails=self._stills.thumbnails,
             moments=[still for still in self._stills.moments() if _is_telling(still, events)][:MOST_MOMENTS],
             damage=self.context.damage,
+            interrupted=self.context.interrupted,
+            verdict=self._finder.verdict(self.context.whole),
         )
         write_report(findings, self.path)
 
@@ -49,4 +51,4 @@ class ReportOutput(Output):
 def _is_telling(still: Still, events: list[Event]) -> bool:
     """The blur of a pull or a fade is no fault, so it makes no worst moment."""
     kinds = {event.kind for event in events if event.first_frame <= still.frame <= event.last_frame}
-    return "soft" in kinds or (still.state is not State.SOFT and not kinds)
+    return not kinds.isdisjoint(("soft", "buzz", "face")) or (still.state is not State.SOFT and not kinds)

@@ -22,7 +22,7 @@ def write_report(findings: Findings, path: Path) -> None:
         return round((time - float(timeline.start[0])) / timeline.seconds * CHART_WIDTH, 1)
 
     shots = timeline.shots()
-    longest = sorted(findings.events, key=lambda event: (event.kind != "soft", event.start - event.end))
+    longest = sorted(findings.events, key=lambda event: (event.kind in ("rack", "motion"), event.start - event.end))
     heat = cv2.applyColorMap(cv2.convertScaleAbs(findings.dwell, alpha=255), cv2.COLORMAP_VIRIDIS)
     write_page(
         "report.html",

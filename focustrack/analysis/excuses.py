@@ -1,0 +1,49 @@
+"""Blur that the lens is not to blame for: that of movement, of enlargement, and of too little light."""
+
+from collections import deque
+from statistics import median
+
+import numpy as np
+
+SMEARED_FROM, SMEARED_UNTIL = 0.0, -0.8  # log odds
+RISE, SURELY_SMEARED = 1.5, 2.0  # log odds over what is usual in the shot, or in all
+SHUTTER_SIGMA = 0.144  # of a frame's movement, with a shutter of 180 degrees
+FLOW_ODDS = 2.5  # what it adds that the movement is enough to explain the blur
+ENLARGED_FROM, MOST_ENLARGED = -1.8, 2.6  # log odds, which start from about -2; and times the usual threshold
+DIM, DIMMEST_ROOM = (10, 25), 1.35  # deviations of luma between which noise widens a reading, and by how much
+OWN_LEVEL, ROOM = (0.75, 1.25), 1.3  # times the shot's level: what counts as it, and what is soft
+MEMORY = 25  # frames
+
+
+class Excuses:
+    def __init__(self) -> None:
+        self.smeared = False
+        self._unsmeared: deque[float] = deque(maxlen=MEMORY)
+        self._level, self._enlarged, self._count = 0.0, ENLARGED_FROM, 0
+
+    def weigh_smear(self, odds: float | None, blur: float | None, speed: float) -> None:
+        """`odds` are by the look of the edges, if there are any, and `speed` is theirs in pixels a frame."""
+        if odds is None:
+            self.smeared = False
+            return
+        explained = blur is not None and blur > 1 and SHUTTER_SIGMA * speed > blur
+        odds += FLOW_ODDS * explained
+        # Fur and wood look a little smeared all the time.
+        needed = min(max(median(self._unsmeared or [odds]) + RISE, SMEARED_FROM), SURELY_SMEARED)
+        self.smeared = odds > (SMEARED_UNTIL if self.smeared else needed)
+        if not self.smeared:
+            self._unsmeared.append(odds)
+
+    def threshold(self, usual: float, blur: float | None, odds: float, contrast: float) -> float:
+        """The blur from which a frame is soft. The frames at the shot's own best level vote on its being enlarged."""
+        if blur is not None and blur < MOST_ENLARGED * usual and not self.smeared:
+            if blur < OWN_LEVEL[0] * self._level:
+                self._count = 0
+            if not self._count or blur < OWN_LEVEL[1] * self._level:
+                self._count = min(self._count + 1, MEMORY)
+                self._level += (blur - self._level) / self._count
+                self._enlarged += (odds - self._enlarged) / self._count
+        usual *= float(np.interp(contrast, DIM, (DIMMEST_ROOM, 1)))
+        # A shot that only just passes gets room too, or noise would make it soft now and then.
+        passable = self._level < usual or self._enlarged > ENLARGED_FROM
+        return max(usual, ROOM * self._level) if passable else usual
