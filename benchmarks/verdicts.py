@@ -125,12 +125,14 @@ def unspoiled_takes(paths: list[Path]) -> None:
 
 def burned_in(paths: list[Path]) -> Figures:
     """The masks with timecode, a subtitle and frame lines, against those without."""
-    scores = []
+    scores = {}
     for path in paths:
         plain = _pictures(path)[:24]
         dressed = [
             spoiling.timecode(spoiling.subtitle(spoiling.frame_lines(rgb, n), n), n) for n, rgb in enumerate(plain)
         ]
         pairs = zip(_followed(plain)[1], _followed(dressed)[1], strict=True)
-        scores.append(np.mean([iou(first.mask, second.mask) for first, second in pairs]))
-    return {"median IoU": np.median(scores), "least": min(scores), "share at 0.9": np.mean(np.array(scores) >= 0.9)}
+        scores[path.stem] = np.mean([iou(first.mask, second.mask) for first, second in pairs])
+    return {"median IoU": np.median([*scores.values()])} | {
+        name: score for name, score in scores.items() if score < 0.9
+    }

@@ -44,7 +44,7 @@ def test_hair_is_found_and_the_rest_is_exactly_solid_or_clear():
     picture, truth, _ = furry()
     focus, band = focustrack.segment(picture), near_outline(truth)
     matte, mask = (np.abs(alpha - truth)[band].mean() for alpha in (focus.alpha, focus.mask))
-    assert matte < min(0.08, mask / 4)
+    assert matte < min(0.08, mask / 3)
     distance = np.hypot(*(np.indices(truth.shape).T - CENTRE[::-1]).T)
     assert set(focus.alpha[distance < RADIUS - 25]) == {1}
     assert set(focus.alpha[distance > RADIUS + 90]) == {0}

@@ -8,12 +8,12 @@ from focustrack.measure.edges import REACH, edge_candidates
 from focustrack.picture.geometry import resize
 from focustrack.picture.pixels import Pixels
 
-BAND = (96, 32)  # pixels in which its twelve edges are found
+BAND, VETTED = (192, 64), 10  # pixels in which its 48 edges are found, and how many of those the network sees
 BESIDE, ABOVE_AND_BELOW = 0.11, 0.12  # of the face's side; the band ends short of the hair
 LEAST_FACE, SHARPEST = 24, 3  # pixels across, and edges that count
 # The sharpest edges of sharp eyes are wider than those of a whole frame, and more so where a codec has smoothed faint
 # ones. These are deviations of the band's luma, and the sigma that is taken off at each.
-CONTRASTS, OWN_SIGMAS = (8, 18), (1.9, 1.2)
+CONTRASTS, OWN_SIGMAS = (8, 18), (1.6, 0.8)
 
 
 def eye_blur(pixels: Pixels, face: np.ndarray) -> float | None:
@@ -28,8 +28,9 @@ def eye_blur(pixels: Pixels, face: np.ndarray) -> float | None:
     if len(points) < SHARPEST:
         return None
     points, across = (corner + (points + 0.5) * zoom - 0.5).astype(np.float32), (normals / zoom).astype(np.float32)
-    found = EdgeNetwork(pixels)(*(points / pixels.size).T)
     sigma = edge_blur(pixels.luma, points, across / np.hypot(*across.T)[:, None], REACH, 0)
+    narrowest = np.argsort(sigma, kind="stable")[:VETTED]
+    sigma, found = sigma[narrowest], EdgeNetwork(pixels)(*(points[narrowest] / pixels.size).T)
     # Eyes have few edges, so the network also speaks for those that are too faint for a profile.
     sigma = np.where(np.isinf(sigma), found.sigma, np.maximum(sigma, found.least_sigma(sigma)))
     sharpest, own = np.sort(sigma[~found.is_graphic])[:SHARPEST], np.interp(band.std(), CONTRASTS, OWN_SIGMAS)

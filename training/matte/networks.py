@@ -125,8 +125,8 @@ class Detailer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.luma, self.keyed = nn.Conv2d(1, 8, 6, 2, 2, bias=False), nn.Conv2d(4, 8, 3, 1, 1)
-        self.steer, self.mix, self.head = Steering(FEATURES + 1, 8, PATCH // 2), layer(8, 8), nn.Conv2d(8, 8, 1)
-        self.through = nn.Conv2d(FEATURES + 1, 8, 1)
+        self.steer, self.mix, self.head = Steering(FEATURES + 4, 8, PATCH // 2), layer(8, 8), nn.Conv2d(8, 8, 1)
+        self.through = nn.Conv2d(FEATURES + 4, 8, 1)
         nn.init.zeros_(self.through.weight)
         nn.init.ones_(self.through.weight[0, 0])
         self.key = nn.Conv2d(KEY, 8, 1, bias=False).requires_grad_(False)  # see `_passing`
@@ -135,10 +135,12 @@ class Detailer(nn.Module):
     def forward(self, luma: Tensor, chroma: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
         """Alpha, which may overshoot, and the log odds of its own guess."""
         luma, chroma = (plane.float() * (1 / 64) - 2 for plane in (luma, chroma))
-        told = torch.cat([features[:, :FEATURES].clamp(-12, 12), features[:, -1:]], 1)
+        told = torch.cat([features[:, :FEATURES].clamp(-12, 12), features[:, -4:]], 1)
         key = enlarged(self.key(features[:, FEATURES:]), PATCH // 2)
         rest = key[:, 1:2] * chroma[:, :1] + key[:, 2:3] * chroma[:, 1:] + key[:, 3:4]
-        keyed = (key[:, :1] * functional.pixel_unshuffle(luma, 2) + rest).clamp(-0.3, 1.3)
+        keyed = (key[:, :1] * functional.conv2d(luma, torch.eye(4).reshape(4, 1, 2, 2), stride=2) + rest).clamp(
+            -0.3, 1.3
+        )
         detail = functional.conv2d(luma, 8 * (self.luma.weight - self.luma.weight.mean((2, 3), True)), None, 2, 2)
         found = self.head(self.mix(self.steer(told, detail + self.keyed(4 * keyed - 2)).relu()))
         found = found + enlarged(self.through(told), PATCH // 2)

@@ -15,7 +15,7 @@ DIMMER = 0.6  # of the contrast on either side; such a dip is the light's
 SIDE, SHORTEST = 0.25, 0.07  # seconds that are compared on each side, and that a buzz lasts
 
 
-def own_level(timeline: Timeline, blur: np.ndarray) -> np.ndarray:
+def _own_level(timeline: Timeline, blur: np.ndarray) -> np.ndarray:
     """For each entry, nearly the least blur of its shot within a few seconds. NaN where there is none."""
     level = np.full(len(blur), np.nan)
     for shot in timeline.shots():
@@ -28,7 +28,7 @@ def own_level(timeline: Timeline, blur: np.ndarray) -> np.ndarray:
     return level
 
 
-def has_dipped(blur: np.ndarray, level: np.ndarray, least: np.ndarray, speed: np.ndarray | float) -> np.ndarray:
+def _has_dipped(blur: np.ndarray, level: np.ndarray, least: np.ndarray, speed: np.ndarray | float) -> np.ndarray:
     """Whether at least so much blur has been added, beyond what movement explains. Blurs add as their squares."""
     added = blur**2 - level**2 - (SHUTTER_SIGMA * speed) ** 2
     return (blur > LEAST_RATIO * level) & (added > least**2)
@@ -37,8 +37,8 @@ def has_dipped(blur: np.ndarray, level: np.ndarray, least: np.ndarray, speed: np
 def buzz_events(timeline: Timeline, taken: np.ndarray) -> list[Event]:
     """A dip that reaches into the `taken` entries is only the way into another event, or out of it."""
     blur = np.where(timeline.soft > 0, np.maximum(timeline.blur, timeline.soft_above), timeline.blur)
-    level, least = own_level(timeline, blur), LEAST_ADDED[0] + LEAST_ADDED[1] * timeline.soft_above
-    slight, clear = has_dipped(blur, level, least, 0), has_dipped(blur, level, GRADUAL * least, timeline.speed)
+    level, least = _own_level(timeline, blur), LEAST_ADDED[0] + LEAST_ADDED[1] * timeline.soft_above
+    slight, clear = _has_dipped(blur, level, least, 0), _has_dipped(blur, level, GRADUAL * least, timeline.speed)
     events = []
     for run in (_deeper_half(blur, level, run) for run in timeline.runs(slight)):
         event = timeline.event("buzz", run, timeline.blur)

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from focustrack.analysis.events.dips import has_dipped, own_level
 from focustrack.analysis.events.timeline import Event, Timeline
 from focustrack.analysis.excuses import SHUTTER_SIGMA
 from focustrack.picture.edges import DECIDING
@@ -14,8 +14,9 @@ from focustrack.picture.geometry import Box
 LEAST_FACE, LEADING_FACE = 0.08, 0.18  # of the picture's shorter side
 BODY = (1.1, 0.9, 3.0)  # face widths to each side of its centre, and heights above and below
 ON_BODY, ON_A_SIDE = 0.35, 0.15  # of the sharpest edges
-# Eyes have few edges, so their reading is rough, and more is allowed than the threshold for soft.
-ALLOWANCE, SOFTER_THAN_THE_REST = 1.9, 1.8  # pixels, and times the frame's blur
+# Sigmas beyond the threshold for soft: for each frame, and for the whole of a miss, as lowered lids read as soft too.
+ALLOWANCE, FOR_LIDS = 1.3, 1.8
+SOFTER_THAN_THE_REST, MOST_SMEAR = 1.8, 2.5  # times the frame's blur; and the sigma that a face's movement can excuse
 SHORTEST, LONGEST_GAP = 0.3, 0.25  # seconds; a blink is shorter
 
 
@@ -50,14 +51,15 @@ def _is_missed(focus: Focus, face: Box, leading: bool) -> bool:
 
 def face_events(timeline: Timeline, taken: np.ndarray, pulled: np.ndarray) -> list[Event]:
     """A face that the focus was `pulled` from, or is pulled to, was meant to be soft."""
-    eyes, speed = timeline.eyes, timeline.eye_speed
-    limit = np.hypot(timeline.soft_above, ALLOWANCE)
-    soft = eyes**2 - (SHUTTER_SIGMA * speed) ** 2 > limit**2
-    dipped = has_dipped(eyes, own_level(timeline, eyes), 0.8 * limit, speed)
-    missed = (soft | dipped) & (eyes > SOFTER_THAN_THE_REST * timeline.blur) & ~taken
+    # A codec takes a few frames to restore a face that has moved.
+    eyes, speed = timeline.eyes, sliding_window_view(np.pad(timeline.eye_speed, (4, 1)), 6).max(axis=1)
+    soft = np.hypot(np.minimum(SHUTTER_SIGMA * speed, MOST_SMEAR), np.hypot(timeline.soft_above, ALLOWANCE)) < eyes
+    missed = soft & (eyes > SOFTER_THAN_THE_REST * timeline.blur) & ~taken
+    beyond_lids = eyes > np.hypot(timeline.soft_above, FOR_LIDS)
     events = []
     for run in timeline.runs(missed, LONGEST_GAP):
         event = timeline.event("face", run, eyes)
-        if event.seconds >= SHORTEST and timeline.about_face[run].mean() > 0.5 and not pulled[run].any():
+        sure = min(timeline.about_face[run].mean(), beyond_lids[run].mean()) > 0.5
+        if event.seconds >= SHORTEST and sure and not pulled[run].any():
             events.append(event)
     return events
