@@ -37,12 +37,30 @@ def trunk():
         pytest.skip(str(error))
 
 
+def pytest_addoption(parser):
+    parser.addoption("--firefox", action="store_true", help="Try the pages in Firefox instead of Chromium.")
+
+
 @pytest.fixture(scope="session")
-def browser():
+def browser(pytestconfig):
     from playwright.sync_api import sync_playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("Chromium is not on the PATH")
+    firefox = pytestconfig.getoption("firefox")
+    names = ["firefox", "firefox-esr"] if firefox else ["chromium", "chromium-browser", "google-chrome"]
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip(f"{names[0]} is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+        if firefox:
+            yield playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+        else:
+            yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+@pytest.fixture
+def page(browser):
+    """One whose scripts must not fail."""
+    with browser.new_context() as context:
+        errors, page = [], context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert errors == []

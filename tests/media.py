@@ -18,8 +18,10 @@ import numpy as np
 from focustrack import EventFinder, cli, track
 from focustrack.evaluation.metrics import score_mask
 from focustrack.evaluation.scenes import Shot, Subject, photo, render
+from focustrack.picture.geometry import Box
 
-SIZE = (320, 180)
+SIZE, FACE_SIZE = (320, 180), (640, 360)
+FACE = Box(171, 66, 108, 108)  # in the photo of the astronaut
 COMMAND = [sys.executable, "-m", "focustrack"]
 
 
@@ -62,6 +64,15 @@ def cat_shot(seconds, **changes):
     """The subject is left of and above the middle, so any turn or mirroring shows."""
     cat = Subject(photo("chelsea"), 0.0, (0.32, 0.44), (0.42, 0.66), (0.01, 0))
     return Shot(photo("coffee"), seconds, [cat], **{"focus": [(0, 0.0)], **changes})
+
+
+def person(across, depth=0.0, **more):
+    """At the photo's own scale."""
+    return Subject(photo("astronaut")[24:348, 60:380], depth, (across, 0.55), (0.5, 0.9), **more)
+
+
+def face_of(across):
+    return FACE._replace(x=round(across * 640 - 160 + FACE.x - 60), y=36 + FACE.y - 24)
 
 
 @cache

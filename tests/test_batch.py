@@ -58,7 +58,14 @@ def test_a_day_with_one_bad_clip(day, browser):
     assert (summary()["version"], set(clips)) == (1, {"A/take.mov", "B/take.mov", ODD_NAME, "broken.mp4"})
     assert (clips["A/take.mov"]["error"], clips["A/take.mov"]["events"]) == (None, [])
     assert clips["B/take.mov"]["events"] == [
-        {"kind": "soft", "first_frame": 20, "last_frame": 34, "timecode": "14:03:23:05"}
+        {
+            "kind": "soft",
+            "first_frame": 20,
+            "last_frame": 34,
+            "timecode": "14:03:23:05",
+            "end_timecode": "14:03:23:19",
+            "blur": pytest.approx(4.7, abs=1),
+        }
     ]
     assert clips["broken.mp4"]["error"].startswith("broken.mp4: not a video")
     assert len(decoded("out/reports/B/take.mov/mask.mp4")[0]) == 50

@@ -5,28 +5,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from media import events_in, records, succeed, write_video
+from media import FACE, FACE_SIZE, events_in, face_of, person, records, succeed, write_video
 
 import focustrack
 from focustrack.evaluation.scenes import Shot, Subject, photo, render
 from focustrack.evaluation.spoiling import defocused
-from focustrack.picture.geometry import Box
-
-SIZE = (640, 360)
-FACE = Box(171, 66, 108, 108)  # in the photo of the astronaut
-
-
-def person(across, depth=0.0, **more):
-    """At the photo's own scale."""
-    return Subject(photo("astronaut")[24:348, 60:380], depth, (across, 0.55), (0.5, 0.9), **more)
-
-
-def face_of(across):
-    return FACE._replace(x=round(across * 640 - 160 + FACE.x - 60), y=36 + FACE.y - 24)
 
 
 def filmed(subjects, seconds=1.2, focus=((0, 0.0),)):
-    return [picture for picture, _ in render([Shot(photo("rocket"), seconds, subjects, list(focus))], SIZE, noise=1)]
+    return [
+        picture for picture, _ in render([Shot(photo("rocket"), seconds, subjects, list(focus))], FACE_SIZE, noise=1)
+    ]
 
 
 def kinds(pictures):
@@ -61,7 +50,7 @@ def test_a_soft_face_over_sharp_clothes_is_a_miss(span):
 
 def test_focus_on_the_wall_behind_is_a_miss():
     shot = Shot(photo("gravel"), 0.6, [person(0.5)], aperture=7)
-    assert kinds(picture for picture, _ in render([shot], SIZE, noise=1)) == [("face", 0, 14)]
+    assert kinds(picture for picture, _ in render([shot], FACE_SIZE, noise=1)) == [("face", 0, 14)]
 
 
 def test_one_sharp_face_of_two_is_enough():
@@ -82,7 +71,7 @@ def test_a_crop_keeps_the_face_in_a_deep_shot():
         def segment(self, frame):
             return focustrack.Segmentation(np.ones((2, 2)), deep=1.0)
 
-    picture = cv2.resize(photo("gravel"), SIZE)
+    picture = cv2.resize(photo("gravel"), FACE_SIZE)
     picture[:, :240] = photo("astronaut")[:360, 110:350]
     with focustrack.Writer(reframe="r.mp4", data="d.jsonl") as writer:
         for frame, focus in focustrack.track([picture] * 5, AllSharp()):

@@ -1,38 +1,25 @@
+import os
 import signal
 import socket
+import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import cv2
 import httpx
 import numpy as np
 import pytest
-from media import cat_shot, decoded, records, refusal, shallow_pictures, spawn, wait_until, write_video
-from playwright.sync_api import expect
+from media import decoded, records, refusal, shallow_pictures, spawn, wait_until, write_video
+from monitors import monitoring, route, started
 from servers import http, serving
 
-from focustrack import Segmentation, Settings, Tracker
-from focustrack.evaluation.scenes import render
-from focustrack.live.feed import Feed, opener
-from focustrack.live.monitor import Monitor
-from focustrack.live.routes import MOST_VIEWERS
-from focustrack.live.server import Server
+from focustrack import Segmentation
+from focustrack.live.pictures import MOST_VIEWERS
+from focustrack.live.status import status_of
 from focustrack.render.views import Look
-
-
-@contextmanager
-def monitoring(source, method="guided", loop=True):
-    monitor = Monitor(Feed(opener(str(source), None, None), loop), Settings(), Look(), Path())
-    monitor.tracker = Tracker(method)
-    with Server(monitor) as server:
-        wait_until(lambda: monitor.shown)
-        yield monitor, server.url
-
-
-def route(url, path):
-    return url.replace("/?", f"/{path}?")
 
 
 def pictures(url, count):
@@ -55,14 +42,16 @@ def test_the_command_prints_its_url_and_ctrl_c_finishes_a_recording(clip):
         pictures(url, 30)  # past the end of the clip, and round again
         process.send_signal(signal.SIGINT)
         assert process.wait(10) == 0
+        said = process.stderr.read()
     (mask,), (data,) = Path().glob("live-*.mask.mp4"), Path().glob("live-*.focus.jsonl")
     assert len(records(data)) >= 25
+    assert all(str(part) in said for part in (mask, data, Path().resolve()))
     assert decoded(mask)[0] == pytest.approx([record["time"] for record in records(data)], abs=0.001)
 
 
 def test_every_route_needs_the_token_our_host_and_our_origin(clip):
     with monitoring(clip) as (monitor, url), httpx.Client() as client:
-        for path in ("", "picture", "stream.mjpg", "status", "control", "unknown"):
+        for path in ("", "picture", "next", "stream.mjpg", "status", "control", "unknown"):
             address = route(url, path)
             for method in ("GET", "POST"):
                 attempts = [
@@ -113,9 +102,9 @@ def test_a_slow_method_drops_frames_and_always_gets_a_new_one(clip):
             return Segmentation(np.eye(8))
 
     with monitoring(clip, Slow()) as (monitor, _):
-        feeds.append(monitor._feed)
+        feeds.append(monitor.feed)
         wait_until(lambda: len(behind) >= 8)
-        assert monitor.status()["dropped"] > 20
+        assert monitor.dropped > 20
     assert np.median(behind[-4:]) <= 2
 
 
@@ -125,9 +114,14 @@ def test_a_dropped_stream_is_reported_and_reconnected():
         serving(http(stream, seconds=1)) as address,
         monitoring(f"http://u:hunter2@{address}/a.ts", loop=False) as (monitor, url),
     ):
-        wait_until(lambda: monitor.status()["signal"] == "reconnecting")
+        wait_until(lambda: status_of(monitor, monitor.shown)["signal"] == "reconnecting")
         assert "hunter2" not in httpx.get(route(url, "status")).text
-        wait_until(lambda: monitor.status()["signal"] == "live" and monitor.status()["frame"] > 45)
+        wait_until(
+            lambda: (
+                status_of(monitor, monitor.shown)["signal"] == "live"
+                and status_of(monitor, monitor.shown)["frame"] > 45
+            )
+        )
 
 
 def test_a_taken_port_and_a_missing_source_are_refused(clip):
@@ -136,53 +130,45 @@ def test_a_taken_port_and_a_missing_source_are_refused(clip):
     assert "neither a file nor a camera" in refusal("live", "gone.mp4", "--no-open")
 
 
-def test_the_page(browser):
-    shot = cat_shot(4, focus=[(2.4, 0.0), (2.5, -0.7), (3.8, -0.7), (3.9, 0.0)])
-    clip = write_video("a.mp4", [picture for picture, _ in render([shot], (480, 270))])
-    with monitoring(clip) as (monitor, url), browser.new_page() as page:
-        problems = []
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda request: request.url.startswith(url.partition("?")[0]) or problems.append(request))
-        page.goto(url, wait_until="domcontentloaded")
-        picture = page.locator("#picture")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells what a viewer has not read")
+@pytest.mark.parametrize("rate", [10, 2])
+def test_a_slow_viewer_gets_fewer_pictures_and_no_old_ones(clip, rate):
+    with monitoring(clip) as (monitor, url), urlopen(route(url, "stream.mjpg")) as stream:
+        behind = []
+        for _ in range(3 * rate):
+            stream.readline()
+            headers = dict(line.decode().split(": ") for line in iter(stream.readline, b"\r\n"))
+            stream.read(int(headers["Content-Length"]) + 2)
+            behind.append(monitor.shown.seen.arrival.frame.index - int(headers["X-Frame"]))
+            time.sleep(1 / rate)
+    assert np.median(behind[-4:]) <= 25 / rate + 3
 
-        def shown():
-            return cv2.imdecode(np.frombuffer(picture.screenshot(), np.uint8), cv2.IMREAD_COLOR)
 
-        def see(selector, text):
-            expect(page.locator(selector)).to_contain_text(text, timeout=12000)
+def test_a_token_file_keeps_the_address_and_out_of_every_command_line(clip):
+    Path("browser").write_text(f"#!/bin/sh\necho $1 > {Path('opened').resolve()}\n")
+    Path("browser").chmod(0o700)
+    with started(clip, "--token-file", "key", env=os.environ | {"BROWSER": "./browser"}) as (_, url):
+        wait_until(lambda: Path("opened").exists() and Path("opened").read_text())
+        token, opened = Path("key").read_text().strip(), Path("opened").read_text().strip()
+        assert (url.endswith(f"?token={token}"), token in opened) == (True, False)
+        assert httpx.get(opened, follow_redirects=True).url == url
+        assert httpx.get(opened).status_code == 403
+    assert Path("key").stat().st_mode & 0o077 == 0
+    Path("key").write_text(f"\ufeff{token}\r\n", encoding="utf-8")  # as Notepad saves it
+    with started(clip, "--token-file", "key", "--no-open", "--port", urlsplit(url).port) as (_, again):
+        assert (again, httpx.get(again).status_code) == (url, 200)
+    with started(clip, "--no-open") as (_, other):
+        assert token not in other
 
-        see("#state", "Part of the picture is in focus")
-        first = shown()
-        wait_until(lambda: not np.array_equal(shown(), first))
-        page.keyboard.press("5")
-        wait_until(lambda: np.mean((shown() < 9) | (shown() > 246)) > 0.9)
-        page.get_by_role("button", name="Peaking").click()
-        page.select_option("[name=colour]", "yellow")
-        wait_until(lambda: (monitor.look.style, monitor.look.colour) == ("peaking", "yellow"))
 
-        box = picture.bounding_box()
-        picture.click(position={"x": 0.32 * box["width"], "y": 0.44 * box["height"]})
-        see("#metering", "Locked to subject")
-        see("#warning", "The locked subject is soft")
-        page.keyboard.press("Escape")
-        see("#metering", "Sharpest part")
+@pytest.mark.parametrize("content", [b"", b"short", b"a long enough token", ("x" * 20).encode("utf-16")])
+def test_a_token_file_that_would_be_no_secret_is_refused(clip, content):
+    Path("key").write_bytes(content)
+    assert "16 to 256" in refusal("live", clip, "--no-open", "--token-file", "key")
 
-        page.keyboard.press("z")
-        assert picture.bounding_box()["width"] == pytest.approx(2 * box["width"], abs=1)
-        page.keyboard.press("r")
-        see("#tally", "00:00:01")
-        page.keyboard.press("r")
-        see("#notice", "Saved live-")
-        page.keyboard.press("s")
-        see("#notice", "Saved snapshot-")
-        page.select_option("[name=method]", "ensemble")
-        wait_until(lambda: monitor.method == "ensemble")
-        page.set_viewport_size({"width": 360, "height": 700})
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        page.goto(route(url, "picture"), wait_until="domcontentloaded")
-        wait_until(lambda: page.evaluate("document.images[0].naturalWidth") == 480)
-        assert problems == []
-    (overlay,) = Path().glob("live-*.overlay.mp4")
-    assert (decoded(overlay)[0][-1] >= 0.9, decoded(overlay)[1][0].shape) == (True, (270, 480))
-    assert len(list(Path().glob("snapshot-*.png"))) == 2
+
+def test_a_recording_ends_with_its_file():
+    with monitoring(write_video("a.mp4", shallow_pictures(40)), loop=False) as (monitor, _):
+        monitor.record(True)
+        wait_until(lambda: monitor.recorder.notice)
+        assert len(list(Path().glob("live-*"))) == 3

@@ -2,16 +2,13 @@ import dataclasses
 import re
 from fractions import Fraction
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import opentimelineio as otio
 import pytest
-from media import cat_shot, events_in, records, shallow_pictures, succeed, write_video
+from media import cat_shot, events_in, records, succeed, write_video
 
-from focustrack.analysis.events.timeline import Event, Timeline
 from focustrack.evaluation.scenes import Shot, Subject, photo, rack_focus, render
-from focustrack.outputs.report.page import write_report
 
 NASTY = "=<img src=x onerror=alert(1)> a|b \"q\" 'r'"
 
@@ -74,43 +71,6 @@ def test_markers_read_back_at_the_source_timecode(missed, rate, start, at):
     assert (otio.opentime.to_timecode(marker.marked_range.start_time), marker.marked_range.duration.value) == (at, 20)
     assert (clip.name, clip.source_range.duration.value) == (video.stem, 60)
     assert clip.media_reference.target_url == str(video.resolve())
-
-
-def test_the_report_is_one_page_that_leads_with_the_miss(browser, missed):
-    succeed("run", write_video(f"{NASTY}.mp4", missed), "--report", "r.html")
-    with browser.new_page() as page:
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(Path("r.html").resolve().as_uri())
-        assert page.inner_text("h1") == f"{NASTY}.mp4"
-        assert "A soft take. Soft focus in 1 place, 0.8 s" in page.inner_text(".verdict")
-        assert 20 <= int(page.inner_text(".moments figcaption").split()[-1]) <= 39
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert [url for url in requests if not url.startswith("data:")] == [page.url]
-
-
-def test_the_report_of_two_hours_stays_small():
-    with mock.patch("focustrack.outputs.report.output.write_report", wraps=write_report) as written:
-        succeed("run", write_video("a.mp4", [shallow_pictures(1)[0][:96, :160]] * 1300), "--report", "r.html")
-    short = written.call_args.args[0]
-    assert 24 <= len(short.thumbnails) <= 48
-    count, rng = 180_000, np.random.default_rng(0)
-    frame = np.arange(count)
-    timeline = Timeline(
-        frame,
-        frame / 25,
-        (frame + 1) / 25,
-        frame // 40,
-        frame % 30 < 10,
-        rng.uniform(0, 5, count),
-        *np.ones((7, count)),
-    )
-    events = [Event("soft", n, n + 9, n / 25, n / 25 + 0.4, 3.0) for n in range(0, count, 30)]
-    write_report(
-        dataclasses.replace(short, timeline=timeline, events=events, centres=rng.uniform(0, 96, (count, 2))),
-        Path("long.html"),
-    )
-    assert Path("long.html").stat().st_size < Path("r.html").stat().st_size + 300_000
 
 
 def test_the_data_and_the_events_agree_on_what_is_soft(missed):

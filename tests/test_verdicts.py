@@ -68,6 +68,25 @@ def test_enlarged_footage_is_no_miss_but_can_have_one():
     assert kinds(enlarged(take(lambda rgb: defocused(rgb, 2), range(10, 20), (320, 180)))) == [("soft", 10, 19)]
 
 
+@pytest.mark.parametrize("sigma", [2.7, 3, 3.5])
+@pytest.mark.parametrize("grain", [0, 8])
+def test_a_take_that_is_soft_throughout_does_not_pass_for_an_enlarged_one(sigma, grain):
+    noise = np.random.default_rng(0).normal(0, grain, (30, *SIZE[::-1], 1))
+    pictures = [(defocused(rgb, sigma) + n).clip(0, 255).astype(np.uint8) for rgb, n in zip(take(), noise, strict=True)]
+    assert kinds(pictures) == [("soft", 0, 29)]
+
+
+def test_defocus_in_a_squeezed_picture_is_no_smear():
+    pictures = [
+        cv2.resize(rgb, None, fx=0.5, fy=1, interpolation=cv2.INTER_AREA)
+        for rgb in take(lambda rgb: defocused(rgb, 6), range(10, 20))
+    ]
+    finder = focustrack.EventFinder()
+    for result in focustrack.track(focustrack.Frame(rgb, n, n / 25, pixel_aspect=2) for n, rgb in enumerate(pictures)):
+        finder.add(*result)
+    assert [(event.kind, event.first_frame, event.last_frame) for event in finder.events()] == [("soft", 10, 19)]
+
+
 @pytest.mark.parametrize(
     "gains", [[0.2] * 30, np.interp(range(30), (0, 10, 19, 29), (0, 1, 1, 0))], ids=["dim", "fades"]
 )

@@ -7,7 +7,7 @@ import numpy as np
 from focustrack.measure.eyes import eye_blur
 from focustrack.measure.faces import find_faces
 from focustrack.picture.focus import Face
-from focustrack.picture.geometry import Box, size_of
+from focustrack.picture.geometry import Box
 from focustrack.picture.motion import Motion
 from focustrack.picture.pixels import Pixels
 
@@ -26,7 +26,7 @@ class FaceFollower:
     def update(self, pixels: Pixels, motion: Motion | None, elapsed: float) -> tuple[Face, ...]:
         if motion:
             for face in self._faces:
-                face[[0, 2, 3]] += _shift(motion, face)
+                face[[0, 2, 3]] += motion.shift_of(face[0], face[1] / 2)
         self._due_in -= elapsed
         self._unseen_for += elapsed
         if self._due_in <= 0:
@@ -48,11 +48,3 @@ class FaceFollower:
         corners = np.clip([face[0] - face[1] / 2, face[0] + face[1] / 2], 0, 1) * self._picture[2:] + self._picture[:2]
         (left, top), (right, bottom) = corners.round().astype(int).tolist()
         return Box(left, top, right - left, bottom - top)
-
-
-def _shift(motion: Motion, face: np.ndarray) -> np.ndarray:
-    size = np.array(size_of(motion.flow))
-    (left, top), (right, bottom) = (np.clip([face[0] - face[1] / 4, face[0] + face[1] / 4], 0, 0.999) * size).astype(
-        int
-    )
-    return -motion.flow[top : bottom + 1, left : right + 1].mean(axis=(0, 1)) / size

@@ -68,7 +68,7 @@ class Shot:
         edges = found.edges(STRONGEST)
         blur, sharpest, blank = edges.blur, edges.narrowest(DECIDING), is_blank(pixels)
         speed = motion.speed_at(sharpest.x, sharpest.y, pixels.size) if motion else 0.0
-        excuses.weigh_smear(None if blank else found.smeared, blur, speed)
+        excuses.weigh_smear(None if blank else found.smeared, blur, speed, frame.pixel_aspect)
         soft_above = self._settings.soft_above or excuses.threshold(
             self._soft_above, blur, found.enlarged, contrast(pixels)[1]
         )

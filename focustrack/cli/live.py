@@ -26,6 +26,9 @@ def live(
     source: Annotated[str | None, Argument(help="A camera's index or name, a stream URL or a file.")] = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes a free one.")] = 0,
     host: Annotated[str, Option(help="Listen here. Anything but loopback lets other machines in.")] = "127.0.0.1",
+    token_file: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep the address's token here, for later starts. Give --port too.")
+    ] = None,
     no_open: Annotated[bool, Option("--no-open", help="Do not open a browser.")] = False,
     loop: Annotated[bool, Option("--loop", help="Play a file again when it ends.")] = False,
     size: Annotated[str | None, Option(metavar="WxH", help="Ask the camera for this.  [default: 1280x720]")] = None,
@@ -47,7 +50,9 @@ def live(
 
     from focustrack.live.feed import Feed, opener
     from focustrack.live.monitor import Monitor
+    from focustrack.live.recording import Recorder
     from focustrack.live.server import Server
+    from focustrack.live.tokens import kept_token
     from focustrack.media.writing.staging import new_folder
     from focustrack.render.views import Look
 
@@ -61,13 +66,15 @@ def live(
         )
     except StoppedError:  # Ctrl-C is how the monitor is meant to end
         return
-    monitor = Monitor(feed, settings, look, out, context.obj)
-    with new_folder(out), Server(monitor, host, port) as server:
+    monitor = Monitor(feed, settings, look, Recorder(out, None if quiet else say), context.obj)
+    with new_folder(out), Server(monitor, host, port, kept_token(token_file) if token_file else None) as server:
         print(server.url, flush=True)
         if not quiet:
             say(f"Watching {feed.label} at {feed.mode}. Ctrl-C stops.")
+        if token_file and not port:
+            say("The token is kept, but the port is new on each start. Give --port to keep the whole address.")
         if not no_open:
-            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(server.url_for_once(),), daemon=True).start()
         while not monitor.stopped.wait(0.2):
             pass
     if monitor.failure:

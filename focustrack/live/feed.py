@@ -51,7 +51,7 @@ class Feed:
     ) -> None:
         self._open, self._loop = open_source, loop
         self.arrivals: Newest[Arrival] = Newest()
-        self.signal, self.problem = "live", ""
+        self.signal, self.problem = "live", ""  # or "reconnecting" or "ended", and why
         self._stop = threading.Event()
         self._count, self._clock = 0, 0.0
         self._last_arrival: float | None = None

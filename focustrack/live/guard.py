@@ -3,19 +3,24 @@
 import ipaddress
 import secrets
 import socket
-from urllib.parse import urlsplit
+import time
+from urllib.parse import urlencode, urlsplit
 
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse
+from starlette.responses import HTMLResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from focustrack.live.pages import page
+from focustrack.live.tokens import new_token
+
+TICKET_SECONDS = 60
 HEADERS = [
     (b"cache-control", b"no-store"),
     (b"referrer-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
     (
         b"content-security-policy",
-        b"default-src 'none'; img-src 'self' data:; connect-src 'self'; style-src 'unsafe-inline'; "
+        b"default-src 'none'; img-src 'self' data: blob:; connect-src 'self'; style-src 'unsafe-inline'; "
         b"script-src 'unsafe-inline'; frame-ancestors 'none'",
     ),
 ]
@@ -23,12 +28,19 @@ HEADERS = [
 
 class Guard:
     def __init__(self, app: ASGIApp, token: str, host: str) -> None:
-        self._app, self._token = app, token.encode()
+        self._app, self._token = app, token
+        self._ticket, self._ticket_until = new_token(), 0.0
+        self._refusal = HTMLResponse(page("forbidden.html"), 403)
         self._names = {"localhost", host.lower()}
         self._loopback_only = host == "localhost" or _is_loopback(host) is True
         if not self._loopback_only:
             machine = socket.gethostname().lower()
             self._names |= {machine, f"{machine}.local"}
+
+    def ticket(self) -> str:
+        """Leads to the monitor once. A browser is started with it, as any user can see a program's arguments."""
+        self._ticket, self._ticket_until = new_token(), time.monotonic() + TICKET_SECONDS
+        return self._ticket
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -36,16 +48,19 @@ class Guard:
                 message["headers"] = [*message["headers"], *HEADERS]
             await send(message)
 
-        app = self._app if self._allows(HTTPConnection(scope)) else PlainTextResponse("Forbidden", 403)
-        await app(scope, receive, send_with_headers)
+        await self._answer(HTTPConnection(scope))(scope, receive, send_with_headers)
 
-    def _allows(self, request: HTTPConnection) -> bool:
+    def _answer(self, request: HTTPConnection) -> ASGIApp:
+        def gives(name: str, secret: str) -> bool:
+            return secrets.compare_digest(request.query_params.get(name, "").encode(errors="replace"), secret.encode())
+
         host = request.headers.get("host", "")
-        return (
-            secrets.compare_digest(request.query_params.get("token", "").encode(errors="replace"), self._token)
-            and self._is_our_name(host)
-            and request.headers.get("origin", f"http://{host}") == f"http://{host}"
-        )
+        if not self._is_our_name(host) or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            return self._refusal
+        if gives("ticket", self._ticket) and time.monotonic() < self._ticket_until:
+            self._ticket_until = 0.0
+            return RedirectResponse(f"/?{urlencode({'token': self._token})}", 303)
+        return self._app if gives("token", self._token) else self._refusal
 
     def _is_our_name(self, host: str) -> bool:
         """A foreign name that resolves to this machine is DNS rebinding. A bare address cannot be."""

@@ -8,7 +8,7 @@ import av
 
 from focustrack.media.location import Location
 from focustrack.picture.colour import ColourTags
-from focustrack.picture.geometry import Size
+from focustrack.picture.geometry import Size, true_shape
 from focustrack.picture.timecode import Timecode
 
 
@@ -17,6 +17,10 @@ class PictureFormat:
     size: Size
     pixel_aspect: Fraction = Fraction(1)
     tags: ColourTags = ColourTags()  # noqa: RUF009
+
+    @property
+    def shown_size(self) -> Size:
+        return true_shape(self.size, float(self.pixel_aspect))
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ class Context:
     reopen: Callable[[], Video] | None
     damage: str = ""  # what was wrong with the source; known by the time that outputs are closed
     interrupted: bool = False  # likewise
+    new_looks: dict[int, Look] = field(default_factory=dict)  # by the frame from which each holds
+    index_link: str = ""  # from a report to the page that lists it
     gatherers: dict[type, Gatherer] = field(default_factory=dict)
 
     @property
@@ -56,7 +58,9 @@ class Context:
 
     def shared(self, kind: type[Shared]) -> Shared:
         """The one gatherer of this kind. Asked for as an output opens, it sees every frame before any is closed."""
-        gatherer = self.gatherers.setdefault(kind, kind())
+        if kind not in self.gatherers:
+            self.gatherers[kind] = kind()
+        gatherer = self.gatherers[kind]
         assert isinstance(gatherer, kind)
         return gatherer
 

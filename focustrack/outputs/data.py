@@ -43,7 +43,7 @@ def figures(focus: Focus) -> dict[str, Any]:
     }
 
 
-def _as_text(value: object) -> object:
+def as_text(value: object) -> object:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
@@ -61,7 +61,7 @@ class DataWriter:
             return
         regions = record["regions"]
         largest = [[r["id"], *r["box"], *r["centroid"], r["area"], r["blur"]] for r in regions[:1]]
-        row = {name: _as_text(value) for name, value in record.items() if name not in ("regions", "faces", "crop")}
+        row = {name: as_text(value) for name, value in record.items() if name not in ("regions", "faces", "crop")}
         row |= dict.fromkeys(LARGEST_REGION_COLUMNS) | dict(zip(LARGEST_REGION_COLUMNS, *largest or [[]], strict=False))
         row |= {f"crop_{name}": value for name, value in zip(Box._fields, record.get("crop", ()), strict=False)}
         row |= {"faces": json.dumps(record["faces"]), "regions": json.dumps(regions)}

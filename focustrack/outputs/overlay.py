@@ -15,12 +15,13 @@ OVERLAY_H264 = {"preset": "superfast", "crf": "20", "x264-params": "partitions=n
 class OverlayOutput(Output):
     def __init__(self, path: Path, context: Context) -> None:
         super().__init__(path, context)
-        clip = context.clip
+        clip, self._look = context.clip, context.look
         codec = h264(clip.picture.size, OVERLAY_H264 | ({"preset": "ultrafast"} if context.hurried else {}))
         self._movie = Movie(path, codec, clip.picture, clip.timing, clip.sound)
 
     def add(self, frame: Frame, focus: Focus) -> None:
-        self._movie.write(frame, view(frame, focus, self.context.look, MatteFinder in self.context.gatherers).planes)
+        self._look = self.context.new_looks.pop(frame.index, self._look)
+        self._movie.write(frame, view(frame, focus, self._look, MatteFinder in self.context.gatherers).planes)
 
     def close(self) -> None:
         self._movie.close()

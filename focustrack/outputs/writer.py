@@ -121,7 +121,8 @@ class Writer:
         last, step = self._last, float(1 / self.context.clip.timing.rate)
         index = max(frame.index, last.index + 1) if last else frame.index
         time = last.time + last.duration if last and frame.time <= last.time else frame.time
-        return dataclasses.replace(frame, index=index, time=time, duration=frame.duration or step)
+        aspect = float(self.context.clip.picture.pixel_aspect)
+        return dataclasses.replace(frame, index=index, time=time, duration=frame.duration or step, pixel_aspect=aspect)
 
     def close(self) -> None:
         self.__exit__(None, None)

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from focustrack.common.errors import RefusedError
+from focustrack.common.errors import RefusedError, check_range
 from focustrack.picture.arrays import ArrayPixels, Picture
 from focustrack.picture.focus import Focus
 from focustrack.picture.geometry import Size
@@ -26,6 +26,7 @@ class Frame:
     index: int
     time: float
     duration: float
+    pixel_aspect: float  # width over height
     sound: tuple[Any, ...] = field(repr=False)  # the source's packets that were read along with it
 
     def __init__(
@@ -36,14 +37,17 @@ class Frame:
         duration: float = 0.0,
         *,
         bgr: bool = False,
+        pixel_aspect: float = 1.0,
         sound: tuple[Any, ...] = (),
     ) -> None:
         for seconds in (time, duration):
             if not (isinstance(seconds, Real) and math.isfinite(seconds)):
                 raise RefusedError(f"a frame's time and duration must be finite numbers, not {seconds!r}")
+        check_range("pixel_aspect", pixel_aspect, 1e-6, 1e6)
         if not isinstance(pixels, Pixels):
             pixels = ArrayPixels(pixels, bgr=bgr, copy=True)
-        vars(self).update(pixels=pixels, index=index, time=float(time), duration=float(duration), sound=sound)
+        vars(self).update(pixels=pixels, index=index, time=float(time), duration=float(duration))
+        vars(self).update(pixel_aspect=float(pixel_aspect), sound=sound)
 
     @property
     def size(self) -> Size:

@@ -20,6 +20,26 @@ class Box(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
 
+    @property
+    def centre(self) -> Point:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    def holds(self, point: Point) -> bool:
+        return 0 <= point[0] - self.x < self.width and 0 <= point[1] - self.y < self.height
+
+    def point_at(self, shares: "Point | np.ndarray") -> Point:
+        return self.x + float(shares[0]) * self.width, self.y + float(shares[1]) * self.height
+
+    def shares_of(self, point: Point) -> np.ndarray:
+        return np.subtract(point, self[:2]) / self[2:]
+
+    def window(self, centre: Point, size: Size) -> "Box":
+        """A box of this size within it, as near to `centre` as fits."""
+        width, height = max(1, min(size[0], self.width)), max(1, min(size[1], self.height))
+        x = min(max(round(centre[0] - width / 2), self.x), self.x + self.width - width)
+        y = min(max(round(centre[1] - height / 2), self.y), self.y + self.height - height)
+        return Box(x, y, width, height)
+
 
 def size_of(picture: np.ndarray) -> Size:
     return picture.shape[1], picture.shape[0]
@@ -37,6 +57,11 @@ def fit(size: Size, longest: int) -> Size:
     """`size`, made smaller if its longer side is over `longest`."""
     scale = min(1.0, longest / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def true_shape(size: Size, pixel_aspect: float) -> Size:
+    """In square pixels. One side is stretched and neither shrinks, so no detail is lost."""
+    return round(size[0] * max(pixel_aspect, 1)), round(size[1] / min(pixel_aspect, 1))
 
 
 def working_size(size: Size, side: float = WORKING_SIDE) -> Size:

@@ -51,3 +51,11 @@ class Motion:
         rows, columns = self.flow.shape[:2]
         flow = self.flow[np.minimum(y * rows, rows - 1).astype(int), np.minimum(x * columns, columns - 1).astype(int)]
         return float(np.hypot(flow[:, 0] * size[0] / columns, flow[:, 1] * size[1] / rows).sum() / max(1, len(x)))
+
+    def shift_of(self, centre: np.ndarray, extent: np.ndarray) -> np.ndarray:
+        """How far the things in a box have moved. All three are shares of the picture."""
+        size = np.array(size_of(self.flow))
+        (left, top), (right, bottom) = (np.clip([centre - extent / 2, centre + extent / 2], 0, 0.999) * size).astype(
+            int
+        )
+        return -np.array(cv2.mean(self.flow[top : bottom + 1, left : right + 1])[:2]) / size

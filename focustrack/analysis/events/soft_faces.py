@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from focustrack.analysis.events.timeline import Event, Timeline
 from focustrack.analysis.excuses import SHUTTER_SIGMA
 from focustrack.picture.edges import DECIDING
-from focustrack.picture.focus import Focus, State
+from focustrack.picture.focus import Face, Focus, State
 from focustrack.picture.geometry import Box
 
 LEAST_FACE, LEADING_FACE = 0.08, 0.18  # of the picture's shorter side
@@ -20,26 +20,29 @@ SOFTER_THAN_THE_REST, MOST_SMEAR = 1.8, 2.5  # times the frame's blur; and the s
 SHORTEST, LONGEST_GAP = 0.3, 0.25  # seconds; a blink is shorter
 
 
+def main_face(focus: Focus) -> Face | None:
+    """The largest of those in focus, or else the largest. One in the distance is not what a shot is about."""
+    least = LEAST_FACE * min(focus.picture[2:])
+    faces = [face for face in focus.faces if face.blur is not None and face.box.height > least]
+    return min(faces, key=lambda face: face.region is None, default=None)
+
+
 def face_figures(focus: Focus) -> tuple[float, float, bool]:
     """The last three columns of a `Timeline`. One sharp face is enough, so the sharpest is the one that counts."""
     faces = [face for face in focus.faces if face.blur is not None]
     if not faces or focus.state is State.BLANK:
         return math.nan, 0.0, False
     sharpest, largest, picture = min(faces, key=lambda face: face.blur or 0), faces[0], focus.picture
-    x, y = np.subtract(_centre(sharpest.box), picture[:2])[:, None] / np.array(picture[2:])[:, None]
+    x, y = picture.shares_of(sharpest.box.centre)[:, None]
     speed = focus.motion.speed_at(x, y, picture[2:]) if focus.motion else 0.0
     share = largest.box.height / min(picture[2:])
     meant = share > LEAST_FACE and (largest.region is not None or _is_missed(focus, largest.box, share > LEADING_FACE))
     return sharpest.blur or math.nan, speed, meant
 
 
-def _centre(box: Box) -> tuple[float, float]:
-    return box.x + box.width / 2, box.y + box.height / 2
-
-
 def _is_missed(focus: Focus, face: Box, leading: bool) -> bool:
     """Whether the sharpest edges lie on its own hair and clothes or on both sides of it, not on a thing beside it."""
-    edges, picture, (x, y) = focus.edges.narrowest(2 * DECIDING), focus.picture, _centre(face)
+    edges, picture, (x, y) = focus.edges.narrowest(2 * DECIDING), focus.picture, face.centre
     if not len(edges.x):
         return False
     across = (picture.x + edges.x * picture.width - x) / face.width

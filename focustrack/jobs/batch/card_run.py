@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 from focustrack.common.errors import StoppedError, reason
 from focustrack.common.settings import Settings
-from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob, Result
+from focustrack.jobs.batch.clip_job import PRODUCTS, ClipJob
 from focustrack.jobs.batch.footage import Footage, Found
 from focustrack.jobs.batch.ledger import Ledger
 from focustrack.jobs.batch.matching import enter, is_unchanged
 from focustrack.jobs.batch.overview import Overview, result_of
 from focustrack.jobs.batch.records import REPORTS, publish
+from focustrack.jobs.batch.results import Result
 from focustrack.jobs.batch.workers import Finished
 from focustrack.media.writing.staging import PREFIX
 
@@ -45,7 +46,8 @@ class CardRun:
         jobs = [job for path in self._clips if (job := self._plan(path, settings, masks, overwrite))]
         reused = sum(not entry.problem for entry in entries) - len(jobs)
         overview, left = Overview(self._ledger), len(jobs)
-        overview.write()
+        if jobs:
+            overview.write(running=True)
         try:
             with suppress(StoppedError), closing(run(jobs)) as finishing:
                 for finished in finishing:
@@ -56,8 +58,7 @@ class CardRun:
                     progress(len(entries) - left, len(entries))
         finally:
             shutil.rmtree(self._workshop, ignore_errors=True)
-            if overview.behind:
-                overview.write()
+            overview.write(running=False)
         results = [result_of(entry, self._ledger) for entry in entries]
         return Checked(results, reused, left, self._footage.stills, self._card.prefix)
 

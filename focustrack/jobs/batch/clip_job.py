@@ -1,27 +1,22 @@
 """One clip of a batch. This is the unit of work for local processes and Dask workers alike."""
 
-import base64
 import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cv2
 
-from focustrack.analysis.events.finder import EventFinder
-from focustrack.analysis.events.timeline import soft_seconds
 from focustrack.common.errors import FocustrackError, RefusedError, reason
 from focustrack.common.settings import Settings
 from focustrack.jobs.batch.fingerprint import Fingerprint
+from focustrack.jobs.batch.results import Result, digest
 from focustrack.jobs.run import run_clip
 from focustrack.media.location import locate
 from focustrack.media.video import Video
-from focustrack.outputs.base import Context
-from focustrack.outputs.report.stills import StillPicker
 from focustrack.outputs.writer import Writer
 
+INDEX = "index.html"
 PRODUCTS = {"report": "report.html", "edl": "markers.edl", "otio": "markers.otio", "mask": "mask.mp4"}
-Result = dict[str, Any]
 
 
 def product_names(masks: bool) -> dict[str, str]:
@@ -61,27 +56,6 @@ class ClipJob:
         names = {"report": place["report"], "markers": [place["edl"], place["otio"]], "mask": place.get("mask")}
         with Video(location, sound=False, threads=1) as video:
             writer = Writer(video, overwrite=True, **names)  # type: ignore[arg-type]
+            writer.context.index_link = "../" * (self.file.count("/") + 2) + INDEX
             damage = run_clip(video, writer, self.settings).damage
-        return {"file": self.file, "error": str(damage) if damage else None, **_digest(writer.context)}
-
-
-def _digest(context: Context) -> Result:
-    finder = context.shared(EventFinder)
-    events, timeline = finder.events(), finder.timeline
-    return {
-        "verdict": str(finder.verdict(context.whole)),
-        "events": [
-            {
-                "kind": event.kind,
-                "first_frame": event.first_frame,
-                "last_frame": event.last_frame,
-                "timecode": str(context.clip.timing.timecode_at(event.start)),
-            }
-            for event in events
-        ],
-        "frames": len(timeline.frame),
-        "seconds": round(timeline.seconds, 3),
-        "soft_seconds": round(soft_seconds(events), 3),
-        "blur": timeline.usual_blur and round(timeline.usual_blur, 2),
-        "poster": base64.b64encode(context.shared(StillPicker).poster).decode(),
-    }
+        return {"file": self.file, "error": str(damage) if damage else None, **digest(writer.context)}

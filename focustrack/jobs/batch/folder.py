@@ -14,11 +14,10 @@ from focustrack.common.errors import RefusedError, reason
 from focustrack.common.settings import Settings
 from focustrack.common.threads import usable_cores
 from focustrack.jobs.batch.card_run import CardRun, Checked, Runner
-from focustrack.jobs.batch.clip_job import ClipJob
+from focustrack.jobs.batch.clip_job import INDEX, ClipJob
 from focustrack.jobs.batch.cluster import open_cluster
 from focustrack.jobs.batch.footage import survey
 from focustrack.jobs.batch.ledger import LEDGER, SUMMARY, Ledger
-from focustrack.jobs.batch.overview import INDEX
 from focustrack.jobs.batch.records import REPORTS
 from focustrack.jobs.batch.workers import run_locally
 from focustrack.media.writing.staging import new_folder

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from focustrack.jobs.batch.clip_job import PRODUCTS
+from focustrack.jobs.batch.companions import add_companions
 from focustrack.jobs.batch.fingerprint import Fingerprint
 from focustrack.jobs.batch.records import RECORD, REPORTS, Record
 from focustrack.media.writing.staging import PREFIX
@@ -43,13 +44,14 @@ class Ledger:
     def __init__(self, out: Path) -> None:
         self.out = out
         self.records = _read_records(out / REPORTS)
-        self.cards = _read_cards(out / LEDGER)
+        self.cards, self.exported = _read_ledger(out / LEDGER)  # the latter: digests of files, by name
         self._adopt(_read_summary(out / SUMMARY) if not self.cards else {})
         for card in self.cards:  # a clip whose results the user has deleted is forgotten
             card.clips = {path: e for path, e in card.clips.items() if e.file in self.records or e.problem or e.waiting}
 
     def dump(self) -> str:
-        return json.dumps({"version": 1, "cards": [dataclasses.asdict(card) for card in self.cards]})
+        cards = [dataclasses.asdict(card) for card in self.cards]
+        return json.dumps({"version": 1, "cards": cards, "exported": self.exported})
 
     def fingerprint(self, entry: Entry) -> Fingerprint | None:
         """Of the footage that the entry's results were made from."""
@@ -85,17 +87,20 @@ def _read_records(reports: Path) -> dict[str, Record]:
             folders.remove(leftover)
             shutil.rmtree(Path(parent, leftover), ignore_errors=True)
         if RECORD in names and (record := Record.read(Path(parent))):
-            records[Path(parent).relative_to(reports).as_posix()] = record
+            completed = dataclasses.replace(record, names=add_companions(Path(parent), record.result, record.names))
+            records[Path(parent).relative_to(reports).as_posix()] = completed
     return records
 
 
-def _read_cards(path: Path) -> list[Card]:
+def _read_ledger(path: Path) -> tuple[list[Card], dict[str, str]]:
     with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
-        return [
+        stored = json.loads(path.read_bytes())
+        cards = [
             Card(**card | {"clips": {path: Entry(**entry) for path, entry in card["clips"].items()}})
-            for card in json.loads(path.read_bytes())["cards"]
+            for card in stored["cards"]
         ]
-    return []
+        return cards, dict(stored.get("exported", {}))
+    return [], {}
 
 
 def _read_summary(path: Path) -> dict[str, str | None]:

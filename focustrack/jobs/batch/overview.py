@@ -1,29 +1,21 @@
-"""The index page and the summary, of all the cards in an output folder."""
+"""The files that describe all the cards in an output folder."""
 
+import hashlib
 import json
-import os
 import time
-from urllib.parse import quote
+from pathlib import Path
 
 from focustrack.analysis.events.verdict import SPOILING, Verdict
-from focustrack.jobs.batch.clip_job import PRODUCTS, Result
+from focustrack.jobs.batch.clip_job import INDEX
+from focustrack.jobs.batch.exports import exports
+from focustrack.jobs.batch.index import index_row, write_index
 from focustrack.jobs.batch.ledger import LEDGER, SUMMARY, Entry, Ledger
-from focustrack.jobs.batch.records import REPORTS
+from focustrack.jobs.batch.records import set_aside
+from focustrack.jobs.batch.results import Result, take_of
 from focustrack.media.writing.staging import Staging
-from focustrack.outputs.pages import write_page
 
-INDEX = "index.html"
 SUMMARY_VERSION = 1
 REST = 10  # times as long as writing took, so that it is a fixed share of a batch of any size
-_BLANK = {
-    "seconds": 0,
-    "soft_seconds": 0,
-    "blur": None,
-    "poster": None,
-    "checked": True,
-    "earlier": False,
-    "outdated": False,
-}
 
 
 class Overview:
@@ -33,35 +25,42 @@ class Overview:
 
     def write_if_due(self) -> None:
         if self.behind and time.monotonic() >= self._due:
-            self.write()
+            self.write(running=True, exported=False)  # on Windows, a spreadsheet that shows one would end the batch
 
-    def write(self) -> None:
+    def write(self, running: bool, exported: bool = True) -> None:
         began, ledger = time.monotonic(), self._ledger
-        listed = [(card, entry) for card in ledger.cards for entry in card.clips.values() if entry.listed]
-        results = [result_of(entry, ledger) for _, entry in listed]
-        rows = [
-            {**_BLANK, **result, "card": card.name, **self._links(entry)}
-            for (card, entry), result in zip(listed, results, strict=True)
-        ]
-        rows.sort(key=lambda row: (-row["soft_seconds"] / (row["seconds"] or 1), not row["error"], -(row["blur"] or 0)))
-        rows.sort(key=lambda row: list(Verdict).index(row["verdict"]))
+        rows, clips = [], []
+        for card in ledger.cards:
+            for path, entry in card.clips.items():
+                if entry.listed:
+                    result, record = result_of(entry, ledger), ledger.records.get(entry.file)
+                    result.pop("poster", None)
+                    rows.append(index_row(result, card.name, record.names if record else frozenset()))
+                    clips.append((result, Path(card.folders[-1], path) if card.folders else None))
         stills = [still for card in ledger.cards for still in card.stills]
-        clips = [{key: value for key, value in result.items() if key != "poster"} for result in results]
-        summary = {"version": SUMMARY_VERSION, "clips": clips} | ({"stills": stills} if stills else {})
-        names = list(dict.fromkeys(card.name for card, _ in listed if card.name))
+        summary = {"version": SUMMARY_VERSION, "clips": [result for result, _ in clips]}
+        names = list(dict.fromkeys(row["card"] for row in rows if row["card"]))
         with Staging(overwrite=True) as staging:
+            if exported:
+                self._export(exports(", ".join(names), [(clip[0], take_of(*clip)) for clip in clips]), staging)
             staging.file(ledger.out / LEDGER).write_text(ledger.dump())
-            staging.file(ledger.out / SUMMARY).write_text(json.dumps(summary, indent=1) + "\n")
-            write_page(INDEX, staging.file(ledger.out / INDEX), names=names, clips=rows, stills=stills)
+            text = json.dumps(summary | ({"stills": stills} if stills else {}), indent=1)
+            staging.file(ledger.out / SUMMARY).write_text(text + "\n")
+            write_index(staging.file(ledger.out / INDEX), rows, names, stills, running)
         self.behind, self._due = False, began + (1 + REST) * (time.monotonic() - began)
 
-    def _links(self, entry: Entry) -> dict[str, object]:
-        names = record.names if (record := self._ledger.records.get(entry.file)) else frozenset()
-        folder = quote(os.fsencode(f"{REPORTS}/{entry.file}"))
-        return {
-            "links": {kind: f"{folder}/{name}" for kind, name in PRODUCTS.items() if name in names},
-            "replaced": [f"{folder}/{quote(name)}" for name in sorted(names) if name.startswith("report.earlier-")],
-        }
+    def _export(self, contents: dict[str, bytes], staging: Staging) -> None:
+        """A file that is not as a batch left it holds somebody's work, and is kept."""
+        ledger = self._ledger
+        for name, content in contents.items():
+            path, digest = ledger.out / name, hashlib.sha256(content).hexdigest()
+            if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() not in (
+                digest,
+                ledger.exported.get(name),
+            ):
+                set_aside(ledger.out, [name])
+            staging.file(path).write_bytes(content)
+            ledger.exported[name] = digest
 
 
 def result_of(entry: Entry, ledger: Ledger) -> Result:

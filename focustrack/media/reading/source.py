@@ -88,7 +88,7 @@ class VideoSource:
                 stood_in.append(time)
             if pixels is None or decoded.frame is not shown:  # a frame may be converted under one lock only
                 shown, pixels = decoded.frame, VideoPixels(decoded.frame, self._orientation, self._stored_size)
-            yield Frame(pixels, index, time, float(length))
+            yield Frame(pixels, index, time, float(length), pixel_aspect=float(self.clip.picture.pixel_aspect))
         else:
             reached_the_end = True
         if problem := self._problem(time if reached_the_end else None, stood_in):
