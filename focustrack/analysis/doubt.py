@@ -31,7 +31,7 @@ class Doubt:
         self.refocused = 0.0  # the mean of `refocus`
 
     def advance(self, pixels: Pixels, motion: Motion) -> None:
-        flow = resize(motion.flow, size_of(self.slip))
+        flow = motion.flow_at(size_of(self.slip))
         spread = cv2.morphologyEx(flow, cv2.MORPH_GRADIENT, NEIGHBOURS)
         tear = np.maximum(spread[..., 0] + spread[..., 1] - USUAL_TEAR, 0)
         miss = np.maximum(resize(motion.error, size_of(flow)) - np.float32(USUAL_ERROR), 0)

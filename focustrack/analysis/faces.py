@@ -1,10 +1,11 @@
 """The faces of one shot. They are looked for a few times a second, and carried along the motion in between."""
 
-from itertools import zip_longest
+from dataclasses import dataclass
 
 import numpy as np
 
-from focustrack.measure.eyes import eye_blur
+from focustrack.analysis.witness import Witness
+from focustrack.measure.eyes import Eyes, measure_eyes
 from focustrack.measure.faces import find_faces
 from focustrack.picture.focus import Face
 from focustrack.picture.geometry import Box
@@ -17,32 +18,49 @@ FORGOTTEN_AFTER = 0.7  # seconds unseen
 MOST_MEASURED = 8  # faces
 
 
+@dataclass(eq=False)
+class _Followed:
+    points: np.ndarray  # as `find_faces` gives them
+    unseen_for: float = 0.0
+    eyes: Eyes | None = None
+    witness: Witness | None = None
+
+    def blur(self, pixels: Pixels, elapsed: float) -> float | None:
+        centre = self.points[0]
+        if not (self.eyes and self.witness and self.witness.agrees(pixels, centre + self.eyes.places, elapsed)):
+            self.eyes = eyes = measure_eyes(pixels, self.points)
+            self.witness = Witness(pixels, centre + eyes.places) if eyes else None
+        return self.eyes.blur if self.eyes else None
+
+
 class FaceFollower:
     def __init__(self, picture: Box) -> None:
         self._picture = picture
-        self._faces, self._unseen_for = np.empty((0, 4, 2)), np.empty(0)
+        self._faces: list[_Followed] = []  # largest first
         self._due_in = 0.0
 
     def update(self, pixels: Pixels, motion: Motion | None, elapsed: float) -> tuple[Face, ...]:
-        if motion:
-            for face in self._faces:
-                face[[0, 2, 3]] += motion.shift_of(face[0], face[1] / 2)
+        for face in self._faces:
+            face.unseen_for += elapsed
+            if motion:
+                face.points[[0, 2, 3]] += motion.shift_of(face.points[0], face.points[1] / 2)
         self._due_in -= elapsed
-        self._unseen_for += elapsed
         if self._due_in <= 0:
             self._look(pixels)
-            self._due_in = LOOK_EVERY if len(self._faces) else LOOK_IF_NONE
-        blurs = [eye_blur(pixels, face) for face in self._faces[:MOST_MEASURED]]
-        faces = (Face(self._box(face), blur) for face, blur in zip_longest(self._faces, blurs))
+            self._due_in = LOOK_EVERY if self._faces else LOOK_IF_NONE
+        faces = (
+            Face(self._box(face.points), face.blur(pixels, elapsed) if rank < MOST_MEASURED else None)
+            for rank, face in enumerate(self._faces)
+        )
         return tuple(sorted((f for f in faces if min(f.box[2:]) > 0), key=lambda f: -f.box.width * f.box.height))
 
     def _look(self, pixels: Pixels) -> None:
-        odds, found = find_faces(pixels)
-        same = (np.abs(found[:, None, 0] - self._faces[:, 0]) < 0.6 * self._faces[:, 1]).all(axis=2)
-        found, kept = found[(odds > SURE) | same.any(axis=1)], ~same.any(axis=0) & (self._unseen_for < FORGOTTEN_AFTER)
-        faces = np.concatenate([found, self._faces[kept]])
-        order = np.argsort(-faces[:, 1].prod(axis=1))
-        self._faces, self._unseen_for = faces[order], np.append(np.zeros(len(found)), self._unseen_for[kept])[order]
+        (odds, found), known = find_faces(pixels), np.array([face.points for face in self._faces]).reshape(-1, 4, 2)
+        same = (np.abs(found[:, None, 0] - known[:, 0]) < 0.6 * known[:, 1]).all(axis=2)
+        missed = (face for face, seen in zip(self._faces, same.any(axis=0), strict=True) if not seen)
+        faces = [*map(_Followed, found[(odds > SURE) | same.any(axis=1)])]
+        faces += [face for face in missed if face.unseen_for < FORGOTTEN_AFTER]
+        self._faces = sorted(faces, key=lambda face: -face.points[1].prod())
 
     def _box(self, face: np.ndarray) -> Box:
         corners = np.clip([face[0] - face[1] / 2, face[0] + face[1] / 2], 0, 1) * self._picture[2:] + self._picture[:2]

@@ -56,7 +56,7 @@ def _oldest_is_due(held: deque[Reading]) -> bool:
 
 
 def are_too_large(held: deque[Reading]) -> bool:
-    return sum(reading.frame.pixels.nbytes for reading in held) > MOST_HELD_BYTES
+    return len(held) * held[-1].frame.pixels.nbytes > MOST_HELD_BYTES
 
 
 def _backdate(held: deque[Reading], changed: Reading) -> None:

@@ -7,9 +7,12 @@ from focustrack.analysis.shot import Shot
 from focustrack.analysis.transitions.watcher import ShotWatcher, Verdict
 from focustrack.common.settings import Settings
 from focustrack.measure.bars import find_picture
+from focustrack.measure.sharpness import contrast
 from focustrack.methods.base import Segmenter
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import Box
+
+BARS_EVERY, RELIT = 0.2, 0.02  # seconds, or sooner after this change of brightness
 
 
 class Observer:
@@ -18,6 +21,7 @@ class Observer:
         self._watcher = ShotWatcher()
         self.shot: Shot | None = None  # set to None, the next frame starts one
         self.shot_number = -1
+        self._bars_due_in = self._level = 0.0
 
     def observe(self, frame: Frame, elapsed: float) -> Reading:
         reading = self._read(frame, elapsed)
@@ -35,12 +39,21 @@ class Observer:
             return shot.skip(frame, motion, elapsed)
         if verdict is Verdict.NEW_SHOT:
             return self._next_shot(frame, shot.picture, elapsed)
-        if (picture := find_picture(frame.pixels.luma, shot.picture)) != shot.picture:
+        if (picture := self._picture_of(frame, shot, elapsed)) != shot.picture:
             self._watcher.reframe(frame.pixels.crop(picture), shot.picture, picture)
             return self._begin(frame, picture, elapsed)  # bars that show only after a fade-in
         if verdict is Verdict.REFRESH:
             shot.refresh()
         return shot.read(frame, motion, elapsed)
+
+    def _picture_of(self, frame: Frame, shot: Shot, elapsed: float) -> Box:
+        """Within a shot, bars come and go with the light."""
+        level = sum(contrast(frame.pixels.crop(shot.picture)))
+        self._bars_due_in -= elapsed
+        if self._bars_due_in > 0 and abs(level - self._level) < RELIT * self._level:
+            return shot.picture
+        self._bars_due_in, self._level = BARS_EVERY, level
+        return find_picture(frame.pixels.luma, shot.picture)
 
     def _next_shot(self, frame: Frame, known: Box | None, elapsed: float) -> Reading:
         self.shot_number += 1

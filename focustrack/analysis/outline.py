@@ -17,7 +17,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from focustrack.picture.geometry import resize, size_of
 from focustrack.picture.pixels import Pixels
 
-TILE = 32
+TILE = 16
 FLATNESS = 6.0  # grey levels; fainter edges leave the outline where it is
 CLEARLY_OUT, CLEARLY_IN = 0.42, 0.58
 

@@ -1,5 +1,6 @@
 """The connected parts of a mask. They are labelled on a small copy, and described in source pixels."""
 
+import math
 from functools import partial
 
 import cv2
@@ -50,11 +51,15 @@ class Parts:
         return next((identity for identity, count in zip(ids, held, strict=True) if 2 * count > owners.size), None)
 
     def _box(self, label: int) -> Box:
-        corner, extent = self._stats[label, :2], self._stats[label, 2:4]
-        x, y = np.maximum((corner - 1) * self._zoom, 0).astype(int)
-        right, bottom = np.ceil((corner + extent + 1) * self._zoom).astype(int)
-        left, top, width, height = cv2.boundingRect(self._mask.view(np.uint8)[y:bottom, x:right])
-        return Box(self._picture.x + int(x) + left, self._picture.y + int(y) + top, width, height)
+        """Each side is looked for within a cell of where the small copy has it."""
+        (x, y, across, down), (wide, high) = self._stats[label, :4].tolist(), self._zoom.tolist()
+        left, top = max(0, int((x - 1) * wide)), max(0, int((y - 1) * high))
+        around = self._mask[top : math.ceil((y + down + 1) * high), left : math.ceil((x + across + 1) * wide)]
+        columns, rows = math.ceil(2 * wide) + 1, math.ceil(2 * high) + 1
+        before, after = (int(side[:, :columns].any(axis=0).argmax()) for side in (around, around[:, ::-1]))
+        above, below = (int(side[:rows].any(axis=1).argmax()) for side in (around, around[::-1]))
+        width, height = around.shape[1] - before - after, len(around) - above - below
+        return Box(self._picture.x + left + before, self._picture.y + top + above, width, height)
 
     def _cut_out(self, label: int) -> np.ndarray:
         cells = (self._owners == label).view(np.uint8)

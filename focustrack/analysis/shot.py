@@ -11,15 +11,14 @@ from focustrack.analysis.flow import MotionEstimator
 from focustrack.analysis.reading import Reading, is_empty
 from focustrack.analysis.state import StateJudge
 from focustrack.analysis.steadying import Steadier
+from focustrack.analysis.surveying import Surveyor
 from focustrack.common.errors import RefusedError
 from focustrack.common.settings import Settings
-from focustrack.measure.evidence import evidence, is_blank
 from focustrack.measure.extent import is_featureless
 from focustrack.measure.sharpness import contrast
 from focustrack.methods.base import Segmentation, Segmenter
 from focustrack.methods.settling import settle
 from focustrack.methods.shot_model import ShotModel
-from focustrack.picture.edges import DECIDING, STRONGEST
 from focustrack.picture.focus import State
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import Box, resize, size_of
@@ -44,7 +43,7 @@ class Shot:
     def refresh(self) -> None:
         """Forget the state and the mask, but go on following the motion."""
         self._judge, self._depth = StateJudge(), DepthJudge()
-        self._faces = FaceFollower(self.picture)
+        self._surveyor, self._faces = Surveyor(self._soft_above), FaceFollower(self.picture)
         self._model = ShotModel(self._settings.warm_start)
         self._steadier: Steadier | None = None
         self.segmentation: Segmentation | None = None
@@ -64,10 +63,8 @@ class Shot:
     def read(self, frame: Frame, motion: Motion | None, elapsed: float) -> Reading:
         elapsed, self._skipped_for = self._skipped_for + elapsed, 0.0
         pixels = frame.pixels.crop(self.picture)
-        found, excuses = evidence(pixels), self._excuses
-        edges = found.edges(STRONGEST)
-        blur, sharpest, blank = edges.blur, edges.narrowest(DECIDING), is_blank(pixels)
-        speed = motion.speed_at(sharpest.x, sharpest.y, pixels.size) if motion else 0.0
+        found, excuses = self._surveyor.update(pixels, motion, elapsed), self._excuses
+        edges, blur, blank, speed = found.edges, found.blur, found.blank, found.speed
         excuses.weigh_smear(None if blank else found.smeared, blur, speed, frame.pixel_aspect)
         soft_above = self._settings.soft_above or excuses.threshold(
             self._soft_above, blur, found.enlarged, contrast(pixels)[1]

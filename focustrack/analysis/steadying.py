@@ -45,7 +45,7 @@ class Steadier:
         self.score = self._score_then = score
         self.doubt = Doubt(pixels)
         self._age = self._misfit = 0.0
-        self._origins = pixel_grid(size_of(score))
+        self._origins = cv2.split(pixel_grid(size_of(score)))  # two maps move faster than one of two channels
         self._correction: np.ndarray | None = None  # what the model has changed since the look
 
     def advance(
@@ -54,8 +54,8 @@ class Steadier:
         self._age += elapsed
         self.doubt.advance(pixels, motion)
         # Motion is summed and the score resampled once; resampling it every frame would blur it.
-        self._origins = motion.carry(self._origins)
-        self.score = carried = sample(self._score_then, self._origins)
+        self._origins = [motion.carry(along) for along in self._origins]
+        self.score = carried = sample(self._score_then, *self._origins)
         if model:
             cue = carried if self._correction is None else carried + motion.carry(self._correction)
             if self.doubt.refocused > REFOCUSED and not smeared:

@@ -36,7 +36,7 @@ class Recording:
         self._count = 0
         timing = dataclasses.replace(first.clip.timing, zero=0.0, has_timecode=False)
         paths: dict[str, Any] = {kind: folder / name for kind, name in self.names.items()}
-        self._writer = Writer(dataclasses.replace(first.clip, timing=timing), hurried=True, **paths)
+        self._writer = Writer(dataclasses.replace(first.clip, timing=timing), **paths)
 
     def add(self, arrival: Arrival, focus: Focus, look: Look) -> None:
         seconds = arrival.frame.time - self.began

@@ -1,5 +1,7 @@
 """The blur of a face's eyes, from the strongest edges in a band across them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from focustrack.measure.edge_blur import LEAST_SIGMA, edge_blur
@@ -16,8 +18,13 @@ LEAST_FACE, SHARPEST = 24, 3  # pixels across, and edges that count
 CONTRASTS, OWN_SIGMAS = (8, 18), (1.6, 0.8)
 
 
-def eye_blur(pixels: Pixels, face: np.ndarray) -> float | None:
-    """For a face as `find_faces` gives it. Sigma in source pixels, if there is enough to measure."""
+class Eyes(NamedTuple):
+    blur: float  # sigma in source pixels
+    places: np.ndarray  # of their narrowest edges, from the face's centre, in shares of the picture
+
+
+def measure_eyes(pixels: Pixels, face: np.ndarray) -> Eyes | None:
+    """For a face as `find_faces` gives it, if there is enough to measure."""
     _, extent, *eyes = face * pixels.size
     reach = extent.mean() * np.array([BESIDE, ABOVE_AND_BELOW])
     corner, end = np.clip([np.minimum(*eyes) - reach, np.maximum(*eyes) + reach], 0, pixels.size).astype(int)
@@ -30,8 +37,11 @@ def eye_blur(pixels: Pixels, face: np.ndarray) -> float | None:
     points, across = (corner + (points + 0.5) * zoom - 0.5).astype(np.float32), (normals / zoom).astype(np.float32)
     sigma = edge_blur(pixels.luma, points, across / np.hypot(*across.T)[:, None], REACH, 0)
     narrowest = np.argsort(sigma, kind="stable")[:VETTED]
-    sigma, found = sigma[narrowest], EdgeNetwork(pixels)(*(points[narrowest] / pixels.size).T)
+    places = points[narrowest] / pixels.size
+    sigma, found = sigma[narrowest], EdgeNetwork(pixels)(*places.T)
     # Eyes have few edges, so the network also speaks for those that are too faint for a profile.
     sigma = np.where(np.isinf(sigma), found.sigma, np.maximum(sigma, found.least_sigma(sigma)))
     sharpest, own = np.sort(sigma[~found.is_graphic])[:SHARPEST], np.interp(band.std(), CONTRASTS, OWN_SIGMAS)
-    return float(max(sharpest.mean() ** 2 - own**2, LEAST_SIGMA**2) ** 0.5) if len(sharpest) == SHARPEST else None
+    if len(sharpest) < SHARPEST:
+        return None
+    return Eyes(float(max(sharpest.mean() ** 2 - own**2, LEAST_SIGMA**2) ** 0.5), places - face[0])

@@ -16,7 +16,7 @@ from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import Size
 from focustrack.picture.timecode import parse_rate
 
-QUEUED_PIXELS = 30_000_000
+QUEUED_PIXELS = 17_000_000
 
 
 def queue_depth(size: Size) -> int:

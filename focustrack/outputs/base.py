@@ -26,7 +26,12 @@ class MatteFinder:
     """Finds the mattes of the frames that are queued for the outputs, several at once."""
 
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(min(usable_cores(), MOST_MATTES_AT_ONCE))
+        self._pool = ThreadPoolExecutor(self.depth())
+
+    @staticmethod
+    def depth() -> int:
+        """How many frames keep it busy. A matte is large, so no more should be queued."""
+        return min(usable_cores(), MOST_MATTES_AT_ONCE)
 
     def add(self, frame: Frame, focus: Focus) -> None:
         self._pool.submit(getattr, focus, "alpha")  # an error comes up again in the output that asks for it
@@ -43,7 +48,6 @@ class Context:
     look: Look
     shaping: Shaping
     cropping: Cropping
-    hurried: bool  # encode for speed, not size
     kinds: set[str]  # of all the outputs
     reopen: Callable[[], Video] | None
     damage: str = ""  # what was wrong with the source; known by the time that outputs are closed

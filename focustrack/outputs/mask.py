@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from focustrack.media.writing.codecs import LOSSLESS_GREY, h264, prores, ten_bit
+from focustrack.media.writing.codecs import LOSSLESS_GREY, grey_prores, h264, ten_bit
 from focustrack.media.writing.movie import Movie
 from focustrack.outputs.base import Context, MatteFinder
 from focustrack.outputs.pictures import PictureOutput
@@ -26,7 +26,7 @@ class MaskOutput(PictureOutput):
         codecs = {
             ".mp4": h264(picture.size, MASK_H264, threads=1),
             ".mkv": LOSSLESS_GREY,
-            ".mov": prores(picture.size, alpha=False),
+            ".mov": grey_prores(picture.size),
         }
         return Movie(self.path, codecs[self.path.suffix.lower()], picture, clip.timing)
 

@@ -9,15 +9,14 @@ from focustrack.picture.focus import Focus
 from focustrack.picture.frame import Frame
 from focustrack.render.views import view
 
-OVERLAY_H264 = {"preset": "superfast", "crf": "20", "x264-params": "partitions=none:subme=0:weightp=0"}
+OVERLAY_H264 = {"preset": "ultrafast", "crf": "20"}
 
 
 class OverlayOutput(Output):
     def __init__(self, path: Path, context: Context) -> None:
         super().__init__(path, context)
         clip, self._look = context.clip, context.look
-        codec = h264(clip.picture.size, OVERLAY_H264 | ({"preset": "ultrafast"} if context.hurried else {}))
-        self._movie = Movie(path, codec, clip.picture, clip.timing, clip.sound)
+        self._movie = Movie(path, h264(clip.picture.size, OVERLAY_H264), clip.picture, clip.timing, clip.sound)
 
     def add(self, frame: Frame, focus: Focus) -> None:
         self._look = self.context.new_looks.pop(frame.index, self._look)

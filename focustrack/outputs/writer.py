@@ -18,7 +18,7 @@ from focustrack.media.sequences import Sequence
 from focustrack.media.video import Video, queue_depth
 from focustrack.media.writing.staging import STANDARD_OUTPUT, Staging
 from focustrack.outputs import KINDS
-from focustrack.outputs.base import Context, Output
+from focustrack.outputs.base import Context, MatteFinder, Output
 from focustrack.outputs.cropping import Cropping
 from focustrack.outputs.fanout import Fanout, writing_failed
 from focustrack.picture.arrays import Picture
@@ -57,7 +57,6 @@ class Writer:
         *,
         fps: float | str = 25,
         overwrite: bool = False,
-        hurried: bool = False,
         **keywords: Any,
     ) -> None:
         if not isinstance(source, Video | Clip | None):
@@ -67,7 +66,7 @@ class Writer:
             raise RefusedError("a Writer's Video must be open")
         self._clip = source.clip if isinstance(source, Video) else source
         self._stop = (video and video.stop) or threading.Event()
-        self._style = (_take(Look, keywords), _take(Shaping, keywords), _take(Cropping, keywords), hurried)
+        self._style = (_take(Look, keywords), _take(Shaping, keywords), _take(Cropping, keywords))
         self._reopen = video.reopen if video else None
         self._rate, self.named = parse_rate(fps), _named(keywords)
         self.staging = Staging(self._clip.location.files if self._clip else (), overwrite, self._stop)
@@ -87,7 +86,10 @@ class Writer:
         for name, place in self._places:
             self._outputs.append(pkgutil.resolve_name(f"{__package__}.{KINDS[name].writer}")(place, self.context))
         takers = [*self._outputs, *self.context.gatherers.values()]
-        self._fanout = Fanout(takers, queue_depth(clip.picture.size), self._stop)
+        depth = queue_depth(clip.picture.size)
+        self._fanout = Fanout(
+            takers, min(depth, MatteFinder.depth()) if MatteFinder in self.context.gatherers else depth, self._stop
+        )
         return self._fanout
 
     @property

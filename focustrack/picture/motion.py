@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
-from focustrack.picture.geometry import Size, resize, size_of
+from focustrack.picture.edges import Edges
+from focustrack.picture.geometry import Size, size_of
 
 
 @lru_cache(maxsize=8)
@@ -14,8 +15,9 @@ def pixel_grid(size: Size) -> np.ndarray:
     return np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in size)))
 
 
-def sample(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    return cv2.remap(values, positions, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+def sample(values: np.ndarray, positions: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """At positions of two channels, or at columns and `rows`."""
+    return cv2.remap(values, positions, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +29,22 @@ class Motion:
     flow: np.ndarray
     _origins: dict[Size, np.ndarray] = field(default_factory=dict)
 
+    def flow_at(self, size: Size) -> np.ndarray:
+        """In the view's pixels. It is smooth, so a smaller map needs only samples of it."""
+        return self.flow if size == size_of(self.flow) else cv2.resize(self.flow, size)
+
     def carry(self, values: np.ndarray) -> np.ndarray:
         """Move a map of the last frame onto this one. It may be any multiple or part of the view's size."""
         size = size_of(values)
         if size not in self._origins:
-            self._origins[size] = cv2.scaleAdd(resize(self.flow, size), size[0] / self.flow.shape[1], pixel_grid(size))
+            self._origins[size] = cv2.scaleAdd(self.flow_at(size), size[0] / self.flow.shape[1], pixel_grid(size))
         return sample(values, self._origins[size])
+
+    def moved(self, edges: Edges) -> Edges:
+        """Where those of the last frame are now."""
+        shifts = edges.values_in(self.flow) / size_of(self.flow)
+        x, y = (np.array([edges.x, edges.y]) - shifts.T).clip(0, 0.9999)
+        return Edges(x, y, edges.sigma)
 
     def carry_back(self, values: np.ndarray) -> np.ndarray:
         """Move a map of this frame, of the view's size, onto the last. The flow is taken to be smooth."""

@@ -1,6 +1,6 @@
 """The encoders, and what each needs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ class Codec:
     pixel_format: str
     options: dict[str, str] = field(default_factory=dict)
     threads: int = 0
+    flat: bool = False  # see `FlatProres`
 
 
 LOSSLESS_GREY = Codec("ffv1", "gray", {"g": "1", "level": "3"})
@@ -29,6 +30,11 @@ def prores(size: Size, alpha: bool) -> Codec:
     """422 HQ, or 4444 with alpha. The `aw` encoder is several times faster than `ks`, but takes only even widths."""
     pixel_format, profile = ("yuva444p10le", "4") if alpha else ("yuv422p10le", "3")
     return Codec("prores_ks" if size[0] % 2 else "prores_aw", pixel_format, {"profile": profile, "vendor": "apl0"})
+
+
+def grey_prores(size: Size) -> Codec:
+    codec = prores(size, alpha=False)
+    return replace(codec, threads=1, flat=True) if codec.name == "prores_aw" else codec
 
 
 def ten_bit(plane: np.ndarray, black: int, white: int) -> np.ndarray:

@@ -13,6 +13,7 @@ from focustrack.common.errors import RefusedError, reason
 from focustrack.media.clip import PictureFormat, Sound, Timing
 from focustrack.media.reading.video_pixels import planes_of
 from focustrack.media.writing.codecs import Codec
+from focustrack.media.writing.flat_prores import FlatProres
 from focustrack.media.writing.sound import SoundTrack
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import resize, size_of
@@ -51,6 +52,8 @@ class Movie:
             stream.metadata["timecode"] = str(timing.timecode)
         self._aspect = self._aspect_filter() if codec.name == "ffv1" and picture.pixel_aspect != 1 else None
         self._frame = av.VideoFrame(*picture.size, codec.pixel_format)
+        self._codec = codec
+        self._flat: FlatProres | None = None
         self._durations: dict[int, int] = {}
         self._last_tick, self._end = -1, 0.0
         try:
@@ -102,10 +105,21 @@ class Movie:
             track.write_until(self._end)
 
     def _encode(self, frame: av.VideoFrame | None) -> None:
-        for packet in self._encoder.encode(frame):
+        for packet in self._packets(frame):
             packet.stream = self._stream
             packet.duration = self._durations.pop(packet.pts or 0)
             self._container.mux(packet)
+
+    def _packets(self, frame: av.VideoFrame | None) -> list[av.Packet]:
+        if self._flat and frame:
+            packet = av.Packet(self._flat.encode(planes_of(frame)[0]))
+            packet.pts = packet.dts = frame.pts
+            packet.time_base, packet.is_keyframe = self._tick, True
+            return [packet]
+        packets = self._encoder.encode(frame)
+        if self._codec.flat and packets:
+            self._flat = FlatProres(self._codec, self._encoder, bytes(packets[0]))
+        return packets
 
     def close(self) -> None:
         with self._container:
