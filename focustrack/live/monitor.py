@@ -15,6 +15,7 @@ from focustrack.live.feed import Arrival, Feed
 from focustrack.live.meter import Meter, MeterReading
 from focustrack.live.newest import Newest
 from focustrack.live.recording import Recorder
+from focustrack.media.reading.video_pixels import bgr_of
 from focustrack.media.writing.stills import jpeg
 from focustrack.picture.focus import Focus
 from focustrack.picture.geometry import fit
@@ -115,7 +116,7 @@ class Monitor:
             if seen:
                 look = self.look
                 drawn = view(seen.arrival.frame, seen.focus, look)
-                encoded = jpeg(drawn.small_rgb(fit(seen.arrival.clip.picture.shown_size, LONGEST_SIDE)), 85)
+                encoded = jpeg(bgr_of(drawn, fit(seen.arrival.clip.picture.shown_size, LONGEST_SIDE)), 85, bgr=True)
                 self.shown = Shown(next(numbers), seen, drawn, encoded)
                 if fresh:
                     self.recent.append((now := time.monotonic(), now - seen.arrival.at))

@@ -54,9 +54,10 @@ def _cut(plane: np.ndarray, box: Box, by: int) -> np.ndarray:
     return cv2.copyMakeBorder(inside, top, bottom, left, right, cv2.BORDER_REPLICATE)
 
 
-def _windows(maps: np.ndarray, by: int, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def _windows(maps: np.ndarray, by: int) -> np.ndarray:
+    """From maps that are so many times smaller, each tile's: rows x columns x maps x side x side."""
     side = WINDOW // by
-    return sliding_window_view(maps, (len(maps), side, side))[0, rows * (TILE // by), columns * (TILE // by)]
+    return sliding_window_view(maps, (len(maps), side, side))[0, :: TILE // by, :: TILE // by]
 
 
 def _keep_to_the_outline(features: np.ndarray, depth: np.ndarray) -> None:
@@ -112,12 +113,12 @@ class _Placing:
         self._solid[tiles.slices] = not_clear
         alpha = np.empty((len(self._solid), TILE, self._solid.shape[1], TILE), np.float32)
         alpha.reshape(len(alpha), TILE, -1)[:] = np.float32(self._solid).repeat(TILE, axis=1)[:, None]
-        sources = {"luma": (self._luma[None], 1), "chroma": (np.stack(self._chroma), 2)}
-        sources["features"] = self._features, PATCH
+        sources = {"luma": _windows(self._luma[None], 1), "chroma": _windows(np.stack(self._chroma), 2)}
+        sources["features"] = _windows(self._features, PATCH)
         open_tiles = np.argwhere(not_clear & not_solid)
         for start in range(0, len(open_tiles), TILES_AT_ONCE):
             rows, columns = open_tiles[start : start + TILES_AT_ONCE].T
-            (found,) = _session("detail").run(None, {n: _windows(*s, rows, columns) for n, s in sources.items()})
+            (found,) = _session("detail").run(None, {name: each[rows, columns] for name, each in sources.items()})
             alpha[tiles.y + rows, :, tiles.x + columns] = found[:, 0, CELL:-CELL, CELL:-CELL]
         return alpha.reshape(len(alpha) * TILE, -1)[: self.size[1], : self.size[0]]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from focustrack.common.errors import RefusedError
 from focustrack.picture.colour import rgb_to_yuv
-from focustrack.picture.geometry import Box, Size, resize, size_of
+from focustrack.picture.geometry import Box, Size, size_of
 from focustrack.picture.levels import Levels
 from focustrack.picture.matrices import BT709
 from focustrack.picture.pixels import Pixels, YuvPixels
@@ -108,7 +108,7 @@ class ArrayPixels(Pixels):
         return self._rgb.nbytes + self.luma.nbytes
 
     def small_rgb(self, size: Size) -> np.ndarray:
-        return resize(self._rgb, size)
+        return self._shrunk("rgb", self._rgb, size)
 
     def _rough_chroma(self, size: Size) -> list[np.ndarray]:
         return list(cv2.split(cv2.transform(cv2.resize(self._rgb, size), rgb_to_yuv(BT709))))[1:]

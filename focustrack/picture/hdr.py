@@ -16,6 +16,7 @@ TRANSFERS = (PQ, HLG)
 REFERENCE_WHITE = 203.0  # cd/m2, from ITU-R BT.2408
 # BT.2020 to BT.709 primaries, linearised about grey, acting on (Cb, Cr).
 _WIDEN = np.array([[1.143, 0.017], [-0.026, 1.768]], np.float32)
+_UNIT = 127  # a slope of 1, in the table of bytes
 _M1, _M2, _C1, _C2, _C3 = 0.1593017578, 78.84375, 0.8359375, 18.8515625, 18.6875  # of PQ
 _A, _B, _C = 0.17883277, 0.28466892, 0.55991073  # of HLG
 
@@ -54,13 +55,16 @@ def _tables(transfer: int) -> tuple[np.ndarray, np.ndarray]:
     knee = 0.5
     rolled = np.where(light < knee, light, 1 - knee**2 / np.maximum(light, knee))
     luma = 16 + 219 * rolled ** (1 / 2.4)
-    return luma.round().astype(np.uint8), np.clip(np.gradient(luma), 0.5, 2).astype(np.float32)
+    return luma.round().astype(np.uint8), np.rint(_UNIT * np.clip(np.gradient(luma), 0.5, 2)).astype(np.uint8)
 
 
 def to_sdr(planes: list[np.ndarray], transfer: int) -> list[np.ndarray]:
     """Video-range 4:2:0 planes in, and out."""
     curve, slope = _tables(transfer)
     gain = cv2.LUT(resize(planes[0], size_of(planes[1])), slope)
-    blue, red = (cv2.multiply(plane.astype(np.float32) - 128, gain) for plane in planes[1:])
-    chroma = [cv2.addWeighted(blue, float(a), red, float(b), 128, dtype=cv2.CV_8U) for a, b in _WIDEN]
+    chroma = []
+    for blue, red in _WIDEN.tolist():  # in eighths of a level, as whole numbers are several times faster
+        wide = cv2.addWeighted(planes[1], 8 * blue, planes[2], 8 * red, -8 * 128 * (blue + red), dtype=cv2.CV_16S)
+        scaled = cv2.multiply(wide, gain, scale=1 / 8 / _UNIT, dtype=cv2.CV_16S)
+        chroma.append(cv2.addWeighted(scaled, 1, scaled, 0, 128, dtype=cv2.CV_8U))
     return [cv2.LUT(planes[0], curve), *chroma]

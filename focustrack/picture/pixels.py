@@ -83,19 +83,17 @@ class Pixels(ABC):
     def size(self) -> Size:
         return size_of(self.luma)
 
-    @cached_property
-    def _halvings(self) -> dict[int, np.ndarray]:
-        return {0: self.luma}
+    def _shrunk(self, name: str, picture: np.ndarray, size: Size) -> np.ndarray:
+        """Like `resize`, but the halvings, which cost the most, are shared between the calls for one `name`."""
+        while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
+            half = picture.shape[1] // 2, picture.shape[0] // 2
+            if (name, half) not in self.derived:
+                self.derived[name, half] = resize(picture, half)
+            picture = self.derived[name, half]
+        return resize(picture, size)
 
     def small_luma(self, size: Size) -> np.ndarray:
-        """Like `resize`, but the halvings, which cost the most, are shared between calls."""
-        level, picture = 0, self.luma
-        while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
-            level += 1
-            if level not in self._halvings:
-                self._halvings[level] = resize(picture, (picture.shape[1] // 2, picture.shape[0] // 2))
-            picture = self._halvings[level]
-        return resize(picture, size)
+        return self._shrunk("luma", self.luma, size)
 
     @cached_property
     def working_luma(self) -> np.ndarray:

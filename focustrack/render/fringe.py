@@ -30,11 +30,15 @@ def _guess(colours: np.ndarray, share: np.ndarray) -> np.ndarray:
 
 def without_fringe(planes: list[np.ndarray], alpha: np.ndarray, where: np.ndarray, most: int) -> list[np.ndarray]:
     """Three planes with values up to `most`, which are changed only `where` a boolean map says so."""
-    rows, columns = np.divmod(np.flatnonzero(where), alpha.shape[1])
+    at = np.flatnonzero(where)
+    rows, columns = np.divmod(at.astype(np.int32), alpha.shape[1])
     if not len(rows):
         return planes
     size = max(1, alpha.shape[1] // STEP), max(1, len(alpha) // STEP)
-    small = [resize(cv2.resize(part, (2 * size[0], 2 * size[1])), size).astype(np.float32) for part in (*planes, alpha)]
+    small = [
+        resize(cv2.resize(part, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_NEAREST), size).astype(np.float32)
+        for part in (*planes, alpha)
+    ]
     colours = cv2.merge([*small[:3], np.ones_like(small[3])])
     places = np.zeros((-(-len(rows) // ROW) * ROW, 2), np.float32)
     places[: len(rows), 0] = (columns + 0.5) * (size[0] / alpha.shape[1]) - 0.5
@@ -43,10 +47,10 @@ def without_fringe(planes: list[np.ndarray], alpha: np.ndarray, where: np.ndarra
         sample(_guess(colours, share), places.reshape(-1, ROW, 2)).reshape(-1, 4)[: len(rows)].T
         for share in (small[3], 1 - small[3])
     )
-    share = alpha[rows, columns]
+    share = np.ascontiguousarray(alpha).take(at)
     gain = share / (share**2 + BACKGROUND_DOUBT * (1 - share) ** 2)
     cleaned = [plane.copy() for plane in planes]
     for plane, own, behind in zip(cleaned, subject, ground, strict=False):
-        unexplained = plane[rows, columns] - behind - share * (own - behind)
-        plane[rows, columns] = (own + gain * unexplained + 0.5).clip(0, most)
+        unexplained = plane.take(at) - behind - share * (own - behind)
+        plane.put(at, (own + gain * unexplained + 0.5).clip(0, most).astype(plane.dtype))
     return cleaned

@@ -20,6 +20,7 @@ from focustrack.picture.pixels import Pixels, YuvPixels
 LINEAR = 8  # the transfer's code point in ITU-T H.273
 _SWSCALE_NAMES = {BT709: "itu709", BT601: "itu601", BT2020: "bt2020"}
 _USUAL = {BT709: BT709, matrices.BT470: BT601, BT601: BT601, BT2020: BT2020}
+_PLAIN = ("yuv420p", "yuv420p10le")
 _per_thread = threading.local()
 
 
@@ -56,6 +57,18 @@ def convert(frame: av.VideoFrame, pixel_format: str, size: Size, **colour: objec
     if frame.colorspace > UNSPECIFIED and frame.colorspace not in _USUAL:  # FFmpeg will not even resize under some
         colour |= {side: colour.get(side) or "itu709" for side in ("src_colorspace", "dst_colorspace")}
     return converter.reformat(frame, *size, pixel_format, threads=1, **colour)
+
+
+def _as_bytes(plane: np.ndarray) -> np.ndarray:
+    return plane if plane.dtype == np.uint8 else cv2.convertScaleAbs(plane, alpha=1 / 4)
+
+
+def bgr_of(pixels: YuvPixels, size: Size) -> np.ndarray:
+    """For a whole picture, FFmpeg takes a third of the time of `small_rgb`."""
+    frame = av.VideoFrame(*pixels.size, "yuv420p" if pixels.chroma_shift else "yuv444p")
+    for target, plane in zip(planes_of(frame), pixels.planes, strict=True):
+        target[:] = plane
+    return convert(frame, "bgr24", size, src_colorspace=_SWSCALE_NAMES[pixels.matrix]).to_ndarray()
 
 
 def _is_rgb(frame: av.VideoFrame) -> bool:
@@ -99,9 +112,9 @@ class VideoPixels(YuvPixels):
             matrix = BT709 if stored_size[0] >= 1280 or stored_size[1] > 576 else BT601  # as players assume
         self._frame, self.source_tags, self._source_matrix = frame, tags, _SWSCALE_NAMES[matrix]
         self._lock = threading.Lock()  # PyAV changes a frame's tags while it converts it
-        plain = frame.format.name == "yuv420p" and frame.color_range != ColorRange.JPEG
-        if plain and (frame.width, frame.height) == stored_size and frame.planes[0].line_size > 0:
-            planes = [orientation.upright(plane) for plane in planes_of(frame)]
+        as_stored = frame.color_range != ColorRange.JPEG and (frame.width, frame.height) == stored_size
+        if as_stored and frame.format.name in _PLAIN and frame.planes[0].line_size > 0:
+            planes = [orientation.upright(_as_bytes(plane)) for plane in planes_of(frame)]
         else:
             planes = self.in_format("yuv420p")
         if tags.transfer in hdr.TRANSFERS:
