@@ -1,7 +1,6 @@
 """Whole processes, timed beside their peers in one run. Needs ffmpeg, and `blur-detector` for photos."""
 
 import argparse
-import dataclasses
 import itertools
 import os
 import shutil
@@ -9,17 +8,20 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+import footage
+from footage import ENCODE, FFMPEG, ffmpeg
 from viewer import watch
 
+import focustrack
 from focustrack.common.choices import Method, Style
 from focustrack.outputs.overlay import OVERLAY_H264
 
 FOCUSTRACK = (sys.executable, "-m", "focustrack")
-FFMPEG = ("ffmpeg", "-v", "error", "-nostdin", "-y")
 TRANSCODE = (*(word for name, value in OVERLAY_H264.items() for word in (f"-{name}", value)), "-bf", "0", "out.mp4")
+BLURDETECT = ("-vf", "blurdetect", "-f", "null", "-")
 MASK_AND_DATA = ("--mask", "m.mp4", "--data", "d.jsonl")
 TRACK = "import sys, focustrack\nfor _ in focustrack.track(*sys.argv[1:]): pass"
 SEGMENT = (
@@ -52,41 +54,47 @@ def report(title: str, count: int, cost: tuple[float, float], **peers: float) ->
     print(f"{title:<34}{cost[0]:7.2f} s {count / cost[0]:7.1f}/s {cost[1]:5.0f} MB{ratios}", flush=True)
 
 
-@dataclasses.dataclass(frozen=True)
+def against_blurdetect(title: str, clip: Path, *options: str) -> None:
+    with focustrack.Video(clip) as video:
+        count = video.frame_count or 0
+    report(title, count, run(clip, *options), blurdetect=peer(clip, *BLURDETECT), decoding=peer(clip))
+
+
 class Sections:
-    source: Path
-    photo_folder: Path
+    def __init__(self, data: Path, film: Path | None, action: Path | None) -> None:
+        self._data, self._own_film, self._own_action = data, film, action
+        self._photos = sorted((data / "cuhk/dev/images").glob("*"))
+
+    @cached_property
+    def _film(self) -> Path:
+        return self._own_film or footage.film(self._data, Path("film.mp4"))
 
     def _clip(self, height: int, frames: int, rate: int | None = None) -> Path:
-        """The source, looped. At 1080p its own packets are kept."""
+        """The film, looped. At 1080p its own packets are kept."""
         clip = Path(f"{height}-{frames}-{rate}.mp4")
-        retime = f",setpts=N/{rate}/TB" if rate else ""
-        encode = (
-            "-vf",
-            f"scale=-2:{height}{retime}",
-            "-preset",
-            "veryfast",
-            "-crf",
-            "20",
-            *(("-r", rate) if rate else ()),
-        )
+        encode = ("-vf", f"scale=-2:{height}", *ENCODE)
         if not clip.exists():
-            how = ("-c", "copy") if height == 1080 and not rate else encode
-            timed(*FFMPEG, "-stream_loop", -1, "-i", self.source, "-an", "-frames:v", frames, *how, clip)
+            how = ("-an", "-c", "copy") if height == 1080 and not rate else encode
+            ffmpeg(
+                "-stream_loop", -1, *(("-r", rate) if rate else ()), "-i", self._film, "-frames:v", frames, *how, clip
+            )
         return clip
 
     def headline(self) -> None:
-        clip = self._clip(1080, 600)
-        peers = {"blurdetect": peer(clip, "-vf", "blurdetect", "-f", "null", "-"), "decoding": peer(clip)}
+        action = self._own_action or footage.action(self._data, Path("action.mp4"))
+        against_blurdetect("film, mask and data", self._film, *MASK_AND_DATA)
+        against_blurdetect("fast action, mask and data", action, *MASK_AND_DATA)
+        against_blurdetect("the three default outputs", self._film)
+        for option in ("--matte=m.mov", "--cutout=c.mov", "--cutout=c/%04d.png", "--reframe=r.mp4"):
+            against_blurdetect(option, self._film, option)
+
+    def methods(self) -> None:
+        against_blurdetect("--quality best", self._film, *MASK_AND_DATA, "--quality", "best")
         for method in Method:
-            report(f"1080p mask and data, {method}", 600, run(clip, *MASK_AND_DATA, "--method", method), **peers)
-        report("1080p mask and data, best", 600, run(clip, *MASK_AND_DATA, "--quality", "best"), **peers)
-        for option in ("--matte=m.mov", "--cutout=c.mov", "--reframe=r.mp4"):
-            report(f"1080p {option}", 600, run(clip, option), **peers)
-        report("1080p default outputs", 600, run(clip), transcoding=peer(clip, *TRANSCODE))
+            against_blurdetect(f"--method {method}", self._film, *MASK_AND_DATA, "--method", method)
 
     def sizes(self) -> None:
-        for height, frames in ((360, 600), (2160, 240), (4320, 48)):
+        for height, frames in ((360, 1800), (2160, 240), (4320, 48)):
             clip = self._clip(height, frames)
             report(f"{height}p mask", frames, run(clip, "--mask", "m.mp4"), decoding=peer(clip))
         for frames in (300, 3000):
@@ -125,13 +133,14 @@ class Sections:
             )
 
     def python(self) -> None:
-        clip, photos = self._clip(1080, 300), sorted(self.photo_folder.iterdir())[:50]
+        clip, photos = self._clip(1080, 300), self._photos[:50]
         for method in Method:
-            report(f"track, {method}", 300, timed(sys.executable, "-c", TRACK, clip, method), decoding=peer(clip))
+            command = run(clip, "--data=d.jsonl", "--method", method)[0]
+            report(f"track, {method}", 300, timed(sys.executable, "-c", TRACK, clip, method), command=command)
             report(f"segment, {method}", len(photos), timed(sys.executable, "-c", SEGMENT, method, *photos))
 
     def photos(self) -> None:
-        photos = sorted(self.photo_folder.iterdir())
+        photos = self._photos
         few, more = (timed(sys.executable, "-W", "ignore", "-c", BLUR_DETECTOR, *photos[:count])[0] for count in (1, 5))
         report("--help", 1, timed(*FOCUSTRACK, "--help"))
         segment = (*FOCUSTRACK, "segment", "--quiet", "--overwrite", "--out", "masks")
@@ -153,22 +162,26 @@ class Sections:
             report(f"batch of four, {method}", 600, cost, decoding=4 * peer(clip))
 
     def live(self) -> None:
-        cases = [(720, "--method", method) for method in Method] + [
-            (720, "--style", style) for style in list(Style)[1:]
-        ]
-        for height, *options in [*cases, (1080, "--method", "guided")]:
-            (figures,) = watch(self._clip(height, 300, rate=30), 8, *options)
-            print(f"{height}p {options[1]:<28}", "  ".join(f"{name} {value:.1f}" for name, value in figures.items()))
+        cases = [(720, 30, f"--method={method}") for method in Method]
+        cases += [(720, 30, f"--style={style}") for style in list(Style)[1:]]
+        for height, rate, option in [*cases, (1080, 30, "--method=guided"), (1080, 60, "--method=guided")]:
+            (figures,) = watch(self._clip(height, 600, rate), 8, option)
+            print(f"{height}p{rate} {option:<26}", "  ".join(f"{name} {value:.1f}" for name, value in figures.items()))
+
+
+def _whole_path(text: str) -> Path:
+    return Path(text).resolve()
 
 
 if __name__ == "__main__":
     names = [name for name, value in vars(Sections).items() if callable(value) and not name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clip", type=Path, help="real 1080p H.264 footage")
-    parser.add_argument("photos", type=Path, help="a folder of 640-pixel photos")
+    parser.add_argument("data", type=_whole_path, help="folder that holds cuhk/dev, clips and film")
+    parser.add_argument("--film", type=_whole_path, help="1080p H.264 footage, in place of the film made from DATA")
+    parser.add_argument("--action", type=_whole_path, help="likewise, of fast action")
     parser.add_argument("sections", nargs="*", default=names, help=", ".join(names))
-    arguments = parser.parse_args()
-    sections = Sections(arguments.clip.resolve(), arguments.photos.resolve())
+    arguments = parser.parse_intermixed_args()
+    sections = Sections(arguments.data, arguments.film, arguments.action)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for section in arguments.sections:
