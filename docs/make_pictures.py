@@ -17,6 +17,7 @@ from focustrack.common.choices import Method
 from focustrack.evaluation.scenes import photo
 from focustrack.live.feed import Feed, opener
 from focustrack.live.monitor import Monitor
+from focustrack.live.recording import Recorder
 from focustrack.live.server import Server
 from focustrack.render.sheet import sheet
 from focustrack.render.views import Look
@@ -38,12 +39,14 @@ def stages(method: Method) -> None:
 
 
 def monitor_page(clip: str) -> None:
-    monitor = Monitor(Feed(opener(clip, None, None), loop=True), focustrack.Settings(), Look(), Path())
+    monitor = Monitor(Feed(opener(clip, None, None), loop=True), focustrack.Settings(), Look(), Recorder(Path()))
     with Server(monitor) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1200, "height": 680})
         page.goto(server.url, wait_until="domcontentloaded")
-        while monitor.status().get("frame", 0) < 3 * 175 + 68:  # in the fourth loop, just after the pull
+        while (
+            not monitor.shown or monitor.shown.seen.arrival.frame.index < 3 * 175 + 68
+        ):  # in the fourth loop, just after the pull
             time.sleep(0.02)
         page.screenshot(path=FOLDER / "live.jpg", quality=88)
 
