@@ -5,6 +5,7 @@ python docs/make_pictures.py focustrack-demo/demo.mp4
 
 import shutil
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -51,9 +52,22 @@ def monitor_page(clip: str) -> None:
         page.screenshot(path=FOLDER / "live.jpg", quality=88)
 
 
+def report_page(clip: str) -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        report = Path(folder, "report.html")
+        with focustrack.Video(clip) as video, focustrack.Writer(video, report=report) as writer:
+            for frame, focus in focustrack.track(video):
+                writer.write(frame, focus)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1200, "height": 1270})
+        page.goto(report.as_uri())
+        page.screenshot(path=FOLDER / "report.jpg", quality=85)
+
+
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
     animation(sys.argv[1])
     for name in Method:
         stages(name)
     monitor_page(sys.argv[1])
+    report_page(sys.argv[1])
