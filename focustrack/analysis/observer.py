@@ -2,13 +2,13 @@
 
 import dataclasses
 
+from focustrack.analysis.looking import Looker
 from focustrack.analysis.reading import Reading
 from focustrack.analysis.shot import Shot
 from focustrack.analysis.transitions.watcher import ShotWatcher, Verdict
 from focustrack.common.settings import Settings
 from focustrack.measure.bars import find_picture
 from focustrack.measure.sharpness import contrast
-from focustrack.methods.base import Segmenter
 from focustrack.picture.frame import Frame
 from focustrack.picture.geometry import Box
 
@@ -16,8 +16,8 @@ BARS_EVERY, RELIT = 0.2, 0.02  # seconds, or sooner after this change of brightn
 
 
 class Observer:
-    def __init__(self, segmenter: Segmenter, settings: Settings) -> None:
-        self._segmenter, self._settings = segmenter, settings
+    def __init__(self, looker: Looker, settings: Settings) -> None:
+        self._looker, self._settings = looker, settings
         self._watcher = ShotWatcher()
         self.shot: Shot | None = None  # set to None, the next frame starts one
         self.shot_number = -1
@@ -62,5 +62,5 @@ class Observer:
         return self._begin(frame, picture, elapsed)
 
     def _begin(self, frame: Frame, picture: Box, elapsed: float) -> Reading:
-        self.shot = Shot(self.shot_number, frame, picture, self._segmenter, self._settings)
+        self.shot = Shot(self.shot_number, frame, picture, self._looker, self._settings)
         return self.shot.read(frame, self.shot.see(frame), elapsed)

@@ -8,20 +8,20 @@ from focustrack.analysis.depth import DepthJudge
 from focustrack.analysis.excuses import Excuses
 from focustrack.analysis.faces import FaceFollower
 from focustrack.analysis.flow import MotionEstimator
+from focustrack.analysis.looking import Looker
 from focustrack.analysis.reading import Reading, is_empty
 from focustrack.analysis.state import StateJudge
 from focustrack.analysis.steadying import Steadier
 from focustrack.analysis.surveying import Surveyor
-from focustrack.common.errors import RefusedError
 from focustrack.common.settings import Settings
 from focustrack.measure.extent import is_featureless
 from focustrack.measure.sharpness import contrast
-from focustrack.methods.base import Segmentation, Segmenter
+from focustrack.methods.base import Segmentation
 from focustrack.methods.settling import settle
 from focustrack.methods.shot_model import ShotModel
 from focustrack.picture.focus import State
 from focustrack.picture.frame import Frame
-from focustrack.picture.geometry import Box, resize, size_of
+from focustrack.picture.geometry import Box
 from focustrack.picture.motion import Motion
 
 # Of the usual soft threshold. Where a method finds nothing and the edges read sharper than this, they are grain.
@@ -32,9 +32,9 @@ LONE_DOUBT = 0.5  # how freely the model may relabel a look that has no earlier 
 class Shot:
     """Each frame goes to `see`, and then with its motion to `read` or `skip`."""
 
-    def __init__(self, number: int, first: Frame, picture: Box, segmenter: Segmenter, settings: Settings) -> None:
+    def __init__(self, number: int, first: Frame, picture: Box, looker: Looker, settings: Settings) -> None:
         self.number, self.size, self.picture = number, first.size, picture
-        self._segmenter, self._settings = segmenter, settings
+        self._looker, self._settings = looker, settings
         self._soft_above = settings.soft_threshold(first.size)
         self._flow, self._excuses = MotionEstimator(), Excuses()
         self._skipped_for = 0.0
@@ -47,7 +47,7 @@ class Shot:
         self._model = ShotModel(self._settings.warm_start)
         self._steadier: Steadier | None = None
         self.segmentation: Segmentation | None = None
-        self._segmenter.reset()
+        self._looker.reset()
 
     def see(self, frame: Frame) -> Motion | None:
         return self._flow.update(frame.pixels.crop(self.picture))
@@ -83,14 +83,17 @@ class Shot:
 
     def _segmented(self, reading: Reading) -> Reading:
         pixels, steadier = reading.pixels, self._steadier
-        looked, expected, refocused, iterations = True, None, 0.0, self._model.iterations
+        expected, refocused, iterations = None, 0.0, self._model.iterations
         if steadier and reading.motion and self.segmentation:
             model = self._model if self.segmentation.followed and not self._depth.deep else None
             steadier.advance(pixels, reading.motion, reading.elapsed, model, reading.smeared)
-            looked = steadier.needs_a_look(self.segmentation, self._depth.deep)
+            found = self._looker.update(reading, steadier.needs_a_look(self.segmentation, self._depth.deep))
             expected, refocused = steadier.score, steadier.doubt.refocused
-        if looked:
-            steadier = self._look(reading)
+        else:
+            found = self._looker.look(reading)
+        looked = found is not None
+        if found:
+            steadier = self._take(found, reading)
         assert steadier and self.segmentation
         if self._depth.provisional or not reading.smeared:
             self._depth.weigh(self.segmentation.deep, reading.elapsed)
@@ -123,12 +126,9 @@ class Shot:
         usual = Settings().soft_threshold(self.size)
         return reading.smeared or (reading.soft_above > usual and (reading.blur or 0) >= TRULY_BLURRED * usual)
 
-    def _look(self, reading: Reading) -> Steadier:
-        pixels, steadier = reading.pixels, self._steadier
-        self.segmentation = found = self._segmenter.segment(dataclasses.replace(reading.frame, pixels=pixels))
-        if not isinstance(found, Segmentation):
-            raise RefusedError(f"a method's `segment` must return a Segmentation, not {type(found).__name__}")
-        score = resize(np.asarray(found.score, np.float32), size_of(pixels.half_luma))
+    def _take(self, found: Segmentation, reading: Reading) -> Steadier:
+        pixels, steadier, score = reading.pixels, self._steadier, found.score
+        self.segmentation = found
         if steadier:
             score = steadier.score if reading.smeared and is_empty(score) else score  # smear hides what was sharp
             steadier.blend(pixels, score)

@@ -7,6 +7,7 @@ from typing import Self, Unpack
 from focustrack.analysis.composer import Composer
 from focustrack.analysis.holding import Holder
 from focustrack.analysis.lookahead import with_hindsight
+from focustrack.analysis.looking import BackgroundLooker, Looker
 from focustrack.analysis.observer import Observer
 from focustrack.analysis.reading import Reading
 from focustrack.common.choices import Method, Quality
@@ -27,9 +28,12 @@ class Tracker:
     """Follows the focus through frames that are given in order. One tracker serves one thread.
 
     `method` is a name, a `Segmenter` of your own, or whole `Settings`. The keywords are those of `Settings`.
+    A `live` one does not wait for its method within a shot, so its masks depend on how fast the frames come.
     """
 
-    def __init__(self, method: str | Segmenter | Settings = Method.GUIDED, **options: Unpack[Options]) -> None:
+    def __init__(
+        self, method: str | Segmenter | Settings = Method.GUIDED, *, live: bool = False, **options: Unpack[Options]
+    ) -> None:
         if not isinstance(method, str | Settings | Segmenter) or isinstance(method, type):
             raise RefusedError(f"a method is a name, or an object with `segment` and `reset`, not {method!r}")
         base = method if isinstance(method, Settings) else Settings(method) if isinstance(method, str) else Settings()
@@ -37,7 +41,8 @@ class Tracker:
         if isinstance(method, Segmenter) and settings.quality != Quality.FAST:
             raise RefusedError("only the guided method has a best quality, not a method of your own")
         keep_heap()
-        self._observer = Observer(method if isinstance(method, Segmenter) else create_segmenter(settings), settings)
+        segmenter = method if isinstance(method, Segmenter) else create_segmenter(settings)
+        self._observer = Observer((BackgroundLooker if live else Looker)(segmenter), settings)
         self._composer = Composer()
         self._hold, self._holder = settings.hold, Holder(settings.hold)
         self._index, self._time = -1, -UNTIMED_STEP

@@ -22,7 +22,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _give_way() -> None:
+def give_way() -> None:
     """Let this thread fill the tracker's pauses."""
     if sys.platform == "linux":  # where priority is per thread
         os.nice(5)
@@ -68,7 +68,7 @@ class ReadAhead(Generic[Item]):
 
     def _read(self, items: Iterable[Item]) -> None:
         if not self._drop_old:  # a live source cannot wait
-            _give_way()
+            give_way()
         try:
             for item in items:
                 if self._drop_old and self._queue.full():
@@ -114,7 +114,7 @@ class WriteBehind(Generic[Item]):
         self._thread.start()
 
     def _write(self, consume: Callable[[Item], None]) -> None:
-        _give_way()
+        give_way()
         while (item := self._queue.get()) is not _END:
             try:
                 if not self.error:  # after a failure the queue is still drained, so `put` cannot hang

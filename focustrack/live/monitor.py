@@ -45,7 +45,7 @@ class Monitor:
         self, feed: Feed, settings: Settings, look: Look, recorder: Recorder, stop: threading.Event | None = None
     ) -> None:
         self.feed, self._settings, self.recorder = feed, settings, recorder
-        self.look, self.method, self.tracker = look, settings.method, Tracker(settings)
+        self.look, self.method, self.tracker = look, settings.method, Tracker(settings, live=True)
         self.meter = Meter()
         self._newest: Seen | None = None
         self.shown: Shown | None = None
@@ -78,7 +78,7 @@ class Monitor:
         if method != self.method:
             device = self._settings.device if method == Method.GUIDED else "cpu"
             settings = dataclasses.replace(self._settings, method=method, device=device)
-            self.tracker, self.method = Tracker(settings).numbered_after(self.tracker), method
+            self.tracker, self.method = Tracker(settings, live=True).numbered_after(self.tracker), method
 
     def snapshot(self) -> None:
         if shown := self.shown:

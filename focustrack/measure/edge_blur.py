@@ -20,6 +20,7 @@ SAMPLING_VARIANCE = 0.25  # what interpolating and differencing add to the profi
 LINE_WIDENING, NOISE_WIDENING = 0.55, 1.0  # fitted on photos with known added blur
 LEAST_SIGMA = 0.25
 LEAST_SIGNAL = 8.0  # times the noise
+LARGEST_PRODUCT = 250_000  # multiplications; more would wake the BLAS library's threads
 
 
 class Bells(NamedTuple):
@@ -39,7 +40,9 @@ def edge_blur(luma: np.ndarray, points: np.ndarray, across: np.ndarray, reach: i
     if not len(points):
         return np.empty(0, np.float32)
     offsets, to_slopes, noise_gain = _slope_filters(reach)
-    bells = _bells(_profiles(luma, points, across, offsets) @ to_slopes)
+    profiles = _profiles(luma, points, across, offsets)
+    parts = np.array_split(profiles, profiles.size * to_slopes.shape[2] // LARGEST_PRODUCT + 1)
+    bells = _bells(np.concatenate([part @ to_slopes for part in parts], axis=1))
     signal = bells.height / (max(noise_level(luma), 0.5) * noise_gain[:, None])
 
     # The flank of a thin line is narrower than a step; the slope that turns back gives it away.
