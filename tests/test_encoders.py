@@ -1,6 +1,7 @@
 """What is encoded without a library's own writer, against readers that are a library's."""
 
 import io
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from PIL import Image
 from focustrack import Frame
 from focustrack.media.clip import Clip
 from focustrack.media.reading.video_pixels import planes_of
-from focustrack.media.writing.codecs import grey_prores, prores
+from focustrack.media.writing.codecs import grey_prores
 from focustrack.media.writing.movie import Movie
 from focustrack.media.writing.stills import png
 
@@ -46,7 +47,9 @@ def test_flat_prores_decodes_as_that_of_the_whole_picture_does(size):
     for _ in range(2):
         blobs = cv2.resize(rng.normal(500, 4000, (4, 5)), size, interpolation=cv2.INTER_CUBIC)
         mattes.append(blobs.clip(64, 940).astype(np.uint16))
-    pairs = zip(mattes, through(grey_prores(size), mattes), through(prores(size, False), mattes), strict=True)
+    pairs = zip(
+        mattes, through(grey_prores(size), mattes), through(replace(grey_prores(size), flat=False), mattes), strict=True
+    )
     for matte, (time, luma, *chroma), (whole_time, whole, *_) in pairs:
         assert (time, np.unique(chroma).tolist()) == (whole_time, [512])
         assert np.abs(luma - matte).mean() <= np.abs(whole - matte).mean() + 0.02

@@ -26,7 +26,7 @@ class CutoutOutput(PictureOutput):
         """In the source's own colours, HDR included, at ten bits."""
         clip = self.context.clip
         picture = dataclasses.replace(clip.picture, tags=clip.source_tags)
-        return Movie(self.path, prores(picture.size, alpha=True), picture, clip.timing)
+        return Movie(self.path, prores(alpha=True), picture, clip.timing)
 
     def planes(self, frame: Frame, focus: Focus) -> list[np.ndarray]:
         pixels = VideoPixels.of(frame.pixels)

@@ -65,7 +65,7 @@ class ReframeOutput(Output):
         picture = dataclasses.replace(
             clip.picture, size=size, tags=clip.source_tags if self._is_prores else clip.picture.tags
         )
-        codec = prores(size, alpha=False) if self._is_prores else h264(size, REFRAME_H264)
+        codec = prores(alpha=False) if self._is_prores else h264(size, REFRAME_H264)
         movie = Movie(self.path, codec, picture, clip.timing, clip.sound)
         self._opened.callback(movie.close)
         return movie

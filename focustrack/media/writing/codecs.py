@@ -1,11 +1,15 @@
 """The encoders, and what each needs."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
+from focustrack.common.threads import usable_cores
 from focustrack.picture.geometry import Size
+
+PER_QUANTISER = 118  # FFmpeg's FF_QP2LAMBDA
+MOST_THREADS = 8  # each holds a frame
 
 
 @dataclass(frozen=True)
@@ -26,15 +30,23 @@ def h264(size: Size, options: dict[str, str], threads: int = 0) -> Codec:
     return Codec("libx264", "yuv444p" if odd else "yuv420p", {**options, "bf": "0"}, threads)
 
 
-def prores(size: Size, alpha: bool) -> Codec:
-    """422 HQ, or 4444 with alpha. The `aw` encoder is several times faster than `ks`, but takes only even widths."""
+def prores(alpha: bool, quantiser: int = 3) -> Codec:
+    """422 HQ, or 4444 with alpha. A fixed quantiser spares the search for a bit rate, which takes most of the time."""
     pixel_format, profile = ("yuva444p10le", "4") if alpha else ("yuv422p10le", "3")
-    return Codec("prores_ks" if size[0] % 2 else "prores_aw", pixel_format, {"profile": profile, "vendor": "apl0"})
+    options = {
+        "profile": profile,
+        "vendor": "apl0",
+        "flags": "+qscale",
+        "global_quality": str(quantiser * PER_QUANTISER),
+    }
+    return Codec("prores_ks", pixel_format, options, min(usable_cores(), MOST_THREADS))
 
 
 def grey_prores(size: Size) -> Codec:
-    codec = prores(size, alpha=False)
-    return replace(codec, threads=1, flat=True) if codec.name == "prores_aw" else codec
+    """`FlatProres` needs the `aw` encoder, which takes only even widths."""
+    if size[0] % 2:
+        return prores(alpha=False, quantiser=1)
+    return Codec("prores_aw", "yuv422p10le", {"profile": "3", "vendor": "apl0"}, threads=1, flat=True)
 
 
 def ten_bit(plane: np.ndarray, black: int, white: int) -> np.ndarray:
