@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from media import FACE, FACE_SIZE, events_in, face_of, person, records, succeed, write_video
+from media import FACE, FACE_SIZE, events_in, face_of, person, records, shallow_pictures, succeed, write_video
 
 import focustrack
 from focustrack.evaluation.scenes import Shot, Subject, photo, render
@@ -79,3 +79,14 @@ def test_a_crop_keeps_the_face_in_a_deep_shot():
     record = records("d.jsonl")[-1]
     assert record["state"] == "deep"
     assert record["crop"][0] + record["crop"][2] / 2 == pytest.approx(FACE.x + FACE.width / 2 - 110, abs=15)
+
+
+def test_what_passed_for_a_face_in_a_soft_picture_is_dropped_when_focus_returns(monkeypatch):
+    blob = np.array([[[0.5, 0.5], [0.3, 0.5], [0.45, 0.4], [0.55, 0.4]]])
+    (sharp,), tracker = shallow_pictures(1), focustrack.Tracker()
+    monkeypatch.setattr("focustrack.analysis.faces.find_faces", lambda _: (np.array([odds]), blob.copy()))
+    odds = 0.6
+    soft = [tracker.update(cv2.GaussianBlur(sharp, (0, 0), 3)) for _ in range(3)][-1]
+    odds = -0.3  # enough to keep a known face
+    clear = [tracker.update(sharp) for _ in range(6)][-1]
+    assert (soft.state, len(soft.faces), clear.state, len(clear.faces)) == ("soft", 1, "shallow", 0)

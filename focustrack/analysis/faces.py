@@ -37,9 +37,13 @@ class FaceFollower:
     def __init__(self, picture: Box) -> None:
         self._picture = picture
         self._faces: list[_Followed] = []  # largest first
-        self._due_in = 0.0
+        self._due_in, self._unclear = 0.0, False
 
-    def update(self, pixels: Pixels, motion: Motion | None, elapsed: float) -> tuple[Face, ...]:
+    def update(self, pixels: Pixels, motion: Motion | None, elapsed: float, unclear: bool) -> tuple[Face, ...]:
+        """In an `unclear` picture, one that is soft or blank, any blob can pass for a face."""
+        if self._unclear and not unclear:
+            self._faces, self._due_in = [], 0.0
+        self._unclear = unclear
         for face in self._faces:
             face.unseen_for += elapsed
             if motion:

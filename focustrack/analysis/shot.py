@@ -71,7 +71,7 @@ class Shot:
         )
         fault = self._judge.fault(0.0 if excuses.smeared else blur, soft_above, blank, elapsed)
         state, seen = fault or State.SHALLOW, self._judge.seen or State.SHALLOW
-        faces = self._faces.update(pixels, motion, elapsed)
+        faces = self._faces.update(pixels, motion, elapsed, unclear=bool(fault))
         reading = Reading(
             frame, self.picture, self.number, soft_above, motion, elapsed, edges, blur, state, seen,
             faces=faces, smeared=excuses.smeared, speed=speed,
