@@ -18,7 +18,11 @@ from focustrack.methods.guided import GuidedSegmenter
 def without_the_em() -> AbstractContextManager:
     """The flow alone carries the mask, and asks for looks as it does for the other methods."""
     advance = Steadier.advance
-    return patch.object(Steadier, "advance", lambda *arguments: advance(*arguments[:-1], None))
+
+    def by_flow(*arguments: object, model: object, smeared: bool) -> None:
+        advance(*arguments, model=None, smeared=smeared)
+
+    return patch.object(Steadier, "advance", by_flow)
 
 
 # For each variant: what is patched out, the tracker's options, and whether it looks ahead.

@@ -17,7 +17,7 @@ import numpy as np
 
 from focustrack import EventFinder, cli, track
 from focustrack.evaluation.metrics import score_mask
-from focustrack.evaluation.scenes import Shot, Subject, photo, render
+from focustrack.evaluation.scenes import REPEATABLE_H264, Shot, Subject, photo, render
 from focustrack.picture.geometry import Box
 
 SIZE, FACE_SIZE = (320, 180), (640, 360)
@@ -96,7 +96,7 @@ def write_video(
     pictures = list(pictures)
     with av.open(f"file:{path}", "w", container_options=container_options or {}) as container:
         audio = container.add_stream(sound[0], 48000, layout="mono") if sound else None  # so video is not stream 0
-        defaults = {"crf": "14", "preset": "veryfast"} if codec == "libx264" else {}
+        defaults = {"crf": "14", "preset": "veryfast", **REPEATABLE_H264} if codec == "libx264" else {}
         stream = container.add_stream(codec, rate, {**defaults, **(options or {})})
         stream.height, stream.width = pictures[0].shape[:2]
         stream.pix_fmt = pix_fmt

@@ -86,7 +86,7 @@ class Shot:
         expected, refocused, iterations = None, 0.0, self._model.iterations
         if steadier and reading.motion and self.segmentation:
             model = self._model if self.segmentation.followed and not self._depth.deep else None
-            steadier.advance(pixels, reading.motion, reading.elapsed, model, reading.smeared)
+            steadier.advance(pixels, reading.motion, reading.elapsed, model=model, smeared=reading.smeared)
             found = self._looker.update(reading, steadier.needs_a_look(self.segmentation, self._depth.deep))
             expected, refocused = steadier.score, steadier.doubt.refocused
         else:

@@ -49,7 +49,7 @@ class Steadier:
         self._correction: np.ndarray | None = None  # what the model has changed since the look
 
     def advance(
-        self, pixels: Pixels, motion: Motion, elapsed: float, model: ShotModel | None, smeared: bool = False
+        self, pixels: Pixels, motion: Motion, elapsed: float, *, model: ShotModel | None, smeared: bool
     ) -> None:
         self._age += elapsed
         self.doubt.advance(pixels, motion)

@@ -14,6 +14,7 @@ from focustrack.picture.geometry import Size
 
 Point = tuple[float, float]  # shares of the frame's width and height
 IN_FOCUS_RADIUS = 1.5  # of the blur disc, in pixels of a frame 360 high
+REPEATABLE_H264 = {"x264-params": "cpu-independent=1"}  # with AVX-512, x264 gives other bytes on each run
 
 
 @cache
@@ -150,7 +151,7 @@ def write_clip(path: Path, pictures: Iterable[np.ndarray], rate: int | Fraction 
         for picture in pictures:
             is_mask = picture.dtype == bool
             if stream is None:
-                options = {} if is_mask else {"crf": str(crf), "preset": "veryfast"}
+                options = {} if is_mask else {"crf": str(crf), "preset": "veryfast", **REPEATABLE_H264}
                 stream = container.add_stream("ffv1" if is_mask else "libx264", rate, options)
                 assert isinstance(stream, av.VideoStream)
                 stream.height, stream.width = picture.shape[:2]
