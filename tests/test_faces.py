@@ -81,10 +81,19 @@ def test_a_crop_keeps_the_face_in_a_deep_shot():
     assert record["crop"][0] + record["crop"][2] / 2 == pytest.approx(FACE.x + FACE.width / 2 - 110, abs=15)
 
 
+BLOB = np.array([[[0.5, 0.5], [0.3, 0.5], [0.45, 0.4], [0.55, 0.4]]])
+
+
+@pytest.mark.parametrize(("odds", "frames"), [(0.6, range(2, 5)), (2.0, range(17, 20))])
+def test_a_doubtful_face_that_a_second_look_misses_is_soon_dropped(monkeypatch, odds, frames):
+    looks, nothing = iter([(np.array([odds]), BLOB.copy())]), (np.empty(0), BLOB[:0])
+    monkeypatch.setattr("focustrack.analysis.faces.find_faces", lambda _: next(looks, nothing))
+    assert sum(len(focus.faces) for _, focus in focustrack.track(shallow_pictures(1) * 30)) in frames
+
+
 def test_what_passed_for_a_face_in_a_soft_picture_is_dropped_when_focus_returns(monkeypatch):
-    blob = np.array([[[0.5, 0.5], [0.3, 0.5], [0.45, 0.4], [0.55, 0.4]]])
     (sharp,), tracker = shallow_pictures(1), focustrack.Tracker()
-    monkeypatch.setattr("focustrack.analysis.faces.find_faces", lambda _: (np.array([odds]), blob.copy()))
+    monkeypatch.setattr("focustrack.analysis.faces.find_faces", lambda _: (np.array([odds]), BLOB.copy()))
     odds = 0.6
     soft = [tracker.update(cv2.GaussianBlur(sharp, (0, 0), 3)) for _ in range(3)][-1]
     odds = -0.3  # enough to keep a known face

@@ -7,6 +7,7 @@ import numpy as np
 
 SMEARED_FROM, SMEARED_UNTIL = 0.0, -0.8  # log odds
 RISE, SURELY_SMEARED = 1.5, 2.0  # log odds over what is usual in the shot, or in all
+FAR_SOFTER = 2.0  # times the blur
 SHUTTER_SIGMA = 0.144  # of a frame's movement, with a shutter of 180 degrees
 PER_SQUEEZE = 5.0  # log odds for each halving of a side
 FLOW_ODDS = 2.5  # what it adds that the movement is enough to explain the blur
@@ -21,7 +22,7 @@ MEMORY, SURE_AFTER = 25, 5  # frames
 class Excuses:
     def __init__(self) -> None:
         self.smeared = False
-        self._unsmeared: deque[float] = deque(maxlen=MEMORY)
+        self._unsmeared: deque[tuple[float, float]] = deque(maxlen=MEMORY)  # odds and blur
         self._level, self._enlarged, self._count = 0.0, ENLARGED_FROM[0], 0
         self._soft_at_best = False
 
@@ -34,11 +35,12 @@ class Excuses:
         odds += FLOW_ODDS * (explained and not self._soft_at_best)
         if not explained:  # squeezing a picture makes its defocus look like smear
             odds -= PER_SQUEEZE * abs(np.log2(pixel_aspect))
-        # Fur and wood look a little smeared all the time.
-        needed = min(max(median(self._unsmeared or [odds]) + RISE, SMEARED_FROM), SURELY_SMEARED)
+        # Fur and wood look a little smeared all the time, except while they are out of focus.
+        usual = [then for then, blur_then in self._unsmeared if blur_then < FAR_SOFTER * (blur or np.inf)]
+        needed = min(max(median(usual or [odds]) + RISE, SMEARED_FROM), SURELY_SMEARED)
         self.smeared = bool(odds > (SMEARED_UNTIL if self.smeared else needed))
         if not self.smeared:
-            self._unsmeared.append(odds)
+            self._unsmeared.append((odds, blur or 0.0))
 
     def threshold(self, usual: float, blur: float | None, odds: float, contrast: float) -> float:
         """The blur from which a frame is soft. The frames at the shot's own best level vote on its being enlarged."""

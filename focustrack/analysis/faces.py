@@ -12,8 +12,8 @@ from focustrack.picture.geometry import Box
 from focustrack.picture.motion import Motion
 from focustrack.picture.pixels import Pixels
 
-LOOK_EVERY, LOOK_IF_NONE = 0.33, 0.5  # seconds
-SURE = 0.4  # log odds for a new face; a known one needs less
+LOOK_EVERY, LOOK_IF_NONE, LOOK_IF_DOUBTFUL = 0.33, 0.5, 0.12  # seconds
+LIKELY, SURE = 0.4, 1.2  # log odds for a new face, and for one that needs no second look; a known one needs less
 FORGOTTEN_AFTER = 0.7  # seconds unseen
 MOST_MEASURED = 8  # faces
 
@@ -21,6 +21,7 @@ MOST_MEASURED = 8  # faces
 @dataclass(eq=False)
 class _Followed:
     points: np.ndarray  # as `find_faces` gives them
+    doubtful: bool
     unseen_for: float = 0.0
     eyes: Eyes | None = None
     witness: Witness | None = None
@@ -51,7 +52,8 @@ class FaceFollower:
         self._due_in -= elapsed
         if self._due_in <= 0:
             self._look(pixels)
-            self._due_in = LOOK_EVERY if self._faces else LOOK_IF_NONE
+            waits = (LOOK_IF_DOUBTFUL if face.doubtful else LOOK_EVERY for face in self._faces)
+            self._due_in = min(waits, default=LOOK_IF_NONE)
         faces = (
             Face(self._box(face.points), face.blur(pixels, elapsed) if rank < MOST_MEASURED else None)
             for rank, face in enumerate(self._faces)
@@ -62,8 +64,10 @@ class FaceFollower:
         (odds, found), known = find_faces(pixels), np.array([face.points for face in self._faces]).reshape(-1, 4, 2)
         same = (np.abs(found[:, None, 0] - known[:, 0]) < 0.6 * known[:, 1]).all(axis=2)
         missed = (face for face, seen in zip(self._faces, same.any(axis=0), strict=True) if not seen)
-        faces = [*map(_Followed, found[(odds > SURE) | same.any(axis=1)])]
-        faces += [face for face in missed if face.unseen_for < FORGOTTEN_AFTER]
+        new = ~same.any(axis=1)
+        kept = ~new | (odds > LIKELY)
+        faces = [*map(_Followed, found[kept], (new & (odds < SURE))[kept])]
+        faces += [face for face in missed if face.unseen_for < FORGOTTEN_AFTER and not face.doubtful]
         self._faces = sorted(faces, key=lambda face: -face.points[1].prod())
 
     def _box(self, face: np.ndarray) -> Box:
