@@ -64,7 +64,8 @@ def test_a_day_with_one_bad_clip(day, browser):
             "last_frame": 34,
             "timecode": "14:03:23:05",
             "end_timecode": "14:03:23:19",
-            "blur": pytest.approx(4.7, abs=1),
+            # A disc of radius 9.45 has the variance of a Gaussian of 4.7, and the half-height width of one of 6.9.
+            "blur": pytest.approx(5.8, abs=1.1),
         }
     ]
     assert clips["broken.mp4"]["error"].startswith("broken.mp4: not a video")

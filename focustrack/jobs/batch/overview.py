@@ -44,9 +44,10 @@ class Overview:
             if exported:
                 self._export(exports(", ".join(names), [(clip[0], take_of(*clip)) for clip in clips]), staging)
             staging.file(ledger.out / LEDGER).write_text(ledger.dump())
+            write_index(staging.file(ledger.out / INDEX), rows, names, stills, running)
+            # Last, so that a program that waits on the summary finds the rest in place.
             text = json.dumps(summary | ({"stills": stills} if stills else {}), indent=1)
             staging.file(ledger.out / SUMMARY).write_text(text + "\n")
-            write_index(staging.file(ledger.out / INDEX), rows, names, stills, running)
         self.behind, self._due = False, began + (1 + REST) * (time.monotonic() - began)
 
     def _export(self, contents: dict[str, bytes], staging: Staging) -> None:
