@@ -5,6 +5,7 @@ from typing import NamedTuple
 import timm
 import torch
 from person import PersonNetwork
+from teacher.decoder import FEATURES
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -50,8 +51,8 @@ class Outputs(NamedTuple):
 
     focus: Tensor  # at half the size. In a deep shot it is what would be sharp if the shot were shallow.
     shot: Tensor
-    marks: Tensor  # faces, eyes and graphics, at an eighth
     sharp: Tensor  # at a sixteenth; all of a deep shot is
+    features: Tensor  # a guess at the large network's, which teaches what it knows of objects
 
 
 class FocusNetwork(nn.Module):
@@ -70,9 +71,6 @@ class FocusNetwork(nn.Module):
         self.person8, self.person_into_trunk = gently(pointwise(17, 48)), gently(pointwise(17, 64))
         self.kinship = Kinship(48, 96 + 25 + 48)
         self.outline = nn.Sequential(pointwise(16 + 32 + 8, 24), separable(24, 16), nn.ReLU(), nn.Conv2d(16, 4, 1))
-        self.marks = nn.Sequential(
-            pointwise(64 + 17 + 32 + 48, 32), separable(32, 32, 5), nn.ReLU(), nn.Conv2d(32, 3, 1)
-        )
         self.contrast = nn.Sequential(nn.Linear(2 * (48 + 32) + 2, 64), nn.ReLU(), nn.Linear(64, len(SHOT_KINDS)))
         self.detail_side4, self.detail_side8 = pointwise(16, 16), pointwise(32, 48)
         self.detail_side16 = nn.Sequential(nn.AvgPool2d(2), pointwise(32, 64))
@@ -87,6 +85,7 @@ class FocusNetwork(nn.Module):
         self.merge4 = nn.Sequential(separable(16, 16), nn.ReLU())
         self.focus = nn.Conv2d(16, 1, 1)
         self.coarse_focus = nn.Conv2d(48, 1, 1)
+        self.guess = nn.Sequential(pointwise(96 + 128 + 48 + 25, 384), nn.ReLU(), gently(pointwise(384, FEATURES)))
 
     def forward(self, rgb: Tensor, bands: Tensor) -> Outputs:
         # Each frame is standardised, so exposure and a flat profile do not change the answer.
@@ -122,5 +121,5 @@ class FocusNetwork(nn.Module):
         inside, evidence = functional.avg_pool2d(focus.detach(), 2).sigmoid(), torch.cat([broad / 2, detail8], 1)
         sides = [(evidence * side).mean((2, 3)) / (side.mean((2, 3)) + 0.02) for side in (inside, 1 - inside)]
         contrast = self.contrast(torch.cat([*sides, inside.mean((2, 3)), sharp.sigmoid().mean((2, 3))], 1))
-        marks = self.marks(torch.cat([by8, person8, detail8, broad], 1)) - 3
-        return Outputs(doubled(focus) + 2 * outline, self.shot(summary) + contrast, marks, sharp)
+        features = self.guess(torch.cat([by16, doubled(by32), up16, person16], 1))
+        return Outputs(doubled(focus) + 2 * outline, self.shot(summary) + contrast, sharp, features)

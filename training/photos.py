@@ -1,5 +1,6 @@
 """The training photos, and the choice of those in ECSSD that are sharp all over."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,11 +51,16 @@ def tile_sharpness(photo: Photo, where: np.ndarray) -> np.ndarray:
     return fine[usable] / coarse[usable]
 
 
+def inside_and_outside(photo: Photo) -> tuple[np.ndarray, np.ndarray]:
+    clear = cv2.dilate(photo.mask, np.ones((13, 13))) < 10
+    return tile_sharpness(photo, photo.mask > 127), tile_sharpness(photo, clear)
+
+
 def load_library(data: Path) -> Library:
-    subjects, deep = [], []
-    for photo in load_photos(data / "ecssd"):
-        inside = tile_sharpness(photo, photo.mask > 127)
-        outside = tile_sharpness(photo, cv2.dilate(photo.mask, np.ones((13, 13))) < 10)
+    photos, subjects, deep = load_photos(data / "ecssd"), [], []
+    with ThreadPoolExecutor() as pool:
+        sharpness = list(pool.map(inside_and_outside, photos))
+    for photo, (inside, outside) in zip(photos, sharpness, strict=True):
         if len(inside) and np.median(inside) < 2.0:
             continue
         subjects.append(photo)

@@ -1,4 +1,4 @@
-"""What both trainings share: one process a core, and checkpoints to resume from."""
+"""What the trainings share: where they run, and checkpoints to resume from."""
 
 import argparse
 from collections.abc import Callable
@@ -6,7 +6,8 @@ from pathlib import Path
 
 import torch
 
-WORKERS = 2  # one thread each: faster than one process with two threads
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+WORKERS = 2  # on a CPU, one thread each: faster than one process with two threads
 Parts = dict[str, torch.nn.Module | torch.optim.Optimizer]
 
 
@@ -27,16 +28,16 @@ def join_workers(rank: int, checkpoint: Path) -> None:
 
 
 def resume(checkpoint: Path, parts: Parts) -> int:
-    """Load the parts if there is a checkpoint, and give the number of steps done."""
+    """Load the parts if there is a checkpoint, and say how far the run had come."""
     if not checkpoint.exists():
         return 0
     saved = torch.load(checkpoint)
     for name, part in parts.items():
         part.load_state_dict(saved[name])
-    return saved["step"]
+    return saved["done"]
 
 
-def save(checkpoint: Path, parts: Parts, steps_done: int) -> None:
+def save(checkpoint: Path, parts: Parts, done: int) -> None:
     state = {name: part.state_dict() for name, part in parts.items()}
-    torch.save({"step": steps_done, **state}, partial := checkpoint.with_suffix(".part"))
+    torch.save({"done": done, **state}, partial := checkpoint.with_suffix(".part"))
     partial.replace(checkpoint)

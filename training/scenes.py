@@ -13,17 +13,8 @@ from samples import Example, Layer, Sampler, over
 from focustrack.measure.network import DEEP, SHALLOW, SOFT
 from focustrack.picture.geometry import resize
 
-SHARES = {
-    "labelled": 0.24,
-    "real": 0.14,
-    "real_deep": 0.11,
-    "staged": 0.2,
-    "own_ground": 0.14,
-    "portrait": 0.01,
-    "layered": 0.11,
-    "deep": 0.02,
-    "soft": 0.03,
-}
+UNSURE = -1  # the state of a subject before a featureless ground
+LOOSELY_DRAWN = "out_of_focus"  # how the names of the CUHK photos start
 LEAST_BLUR = 0.42  # working pixels; the mildest background that makes a shot shallow
 
 
@@ -32,7 +23,7 @@ class Cast(Library):
     shallow: list[Photo]  # the mask is what is in focus
     people: list[Photo]  # the mask is a whole, sharp subject
     in_deep: list[Photo]  # the same, in a picture that is sharp all over
-    faces: dict[str, list[dict]]
+    plain: list[Photo]  # the same, before a featureless ground
 
 
 @dataclass(frozen=True)
@@ -42,8 +33,6 @@ class Scene:
     focus: np.ndarray  # all ones in a deep shot
     subject: np.ndarray | None  # what would be sharp if the shot were shallow, where that is known
     loose: bool  # the outline is drawn roughly
-    graphics: np.ndarray
-    faces: np.ndarray | None  # faces and eyes, where all are known
 
 
 class Scenes(Sampler):
@@ -51,13 +40,14 @@ class Scenes(Sampler):
         super().__init__(cast, rng, width, height)
         self.cast = cast
 
-    def scene(self) -> Scene:
-        rng, maker = self.rng, str(self.rng.choice(list(SHARES), p=list(SHARES.values())))
+    def scene(self, shares: dict[str, float]) -> Scene:
+        """Made by one of the methods below, each of which is chosen with its share."""
+        rng, maker = self.rng, str(self.rng.choice(list(shares), p=list(shares.values())))
         # A maker may say more about its picture in these.
-        self.loose, self.faces, self.in_front = maker == "labelled", None, None
+        self.loose, self.in_front = maker == "labelled", None
         rgb, focus, kind = getattr(self, maker)()
         if kind == SHALLOW and not 0.01 < focus.mean() < 0.96:
-            return self.scene()
+            return self.scene(shares)
         rgb = cv2.convertScaleAbs(cv2.max(rgb, 0))
         if rng.random() < 0.04:
             rgb = smear(rng, rgb)
@@ -66,16 +56,15 @@ class Scenes(Sampler):
             rgb = film_light(rng, rgb)
         if rng.random() < (0.25 if relit else 0.7):
             rgb = record(rng, rgb, heavy_grain=rng.random() < 0.6)
-        plain, subject = rgb, self.in_front if kind == DEEP else focus
+        subject = self.in_front if kind == DEEP else focus
         if rng.random() < 0.05:
             rgb, bars = add_bars(rng, rgb)
             focus, subject = focus * ~bars, None if subject is None else subject * ~bars
         if rng.random() < (0.5 if kind == SOFT else 0.08 if self.loose else 0.25):
             rgb = add_graphics(rng, rgb)
-        graphics = np.float32(cv2.cvtColor(cv2.absdiff(rgb, plain), cv2.COLOR_RGB2GRAY) > 0)
         if rng.random() < (0.12 if self.loose else 0.45):
             rgb = as_video(rng, rgb)
-        return Scene(rgb, kind, focus, subject, self.loose, graphics, self.faces)
+        return Scene(rgb, kind, focus, subject, self.loose)
 
     def suited(self, photos: list[Photo], most_enlarged: float) -> Photo:
         """One that can fill the frame and keep most of itself, if a few tries find it."""
@@ -105,18 +94,9 @@ class Scenes(Sampler):
         return self.placement(scale, corner, self.rng.random() < 0.5)
 
     def whole(self, photos: list[Photo]) -> Layer:
-        """A photo that is the whole scene, so that its faces are the scene's."""
         photo = self.suited(photos, 1.3)
-        matrix = self.framing(photo, 1.35)
-        self.loose = photo.name.startswith("out_of_focus")
-        faces, eyes = np.zeros((2, *photo.mask.shape), np.uint8)
-        for face in self.cast.faces.get(photo.name, ()):
-            left, top, width, height = face["box"]
-            cv2.ellipse(faces, ((left + width / 2, top + height / 2), (width, height), 0), (255,), -1)
-            for eye in face["eyes"]:
-                cv2.circle(eyes, eye, round(0.13 * width), (255,), -1)
-        self.faces = cv2.warpAffine(cv2.merge([faces, eyes]), matrix, self.size) / np.float32(255)
-        return self.placed(photo, matrix)
+        self.loose = photo.name.startswith(LOOSELY_DRAWN)
+        return self.placed(photo, self.framing(photo, 1.35))
 
     def actor(self, photo: Photo, across: float, zoom: float = 1.0) -> Layer:
         """A cut-out, placed so that wherever its own picture cropped it, the frame does too."""
@@ -164,9 +144,24 @@ class Scenes(Sampler):
             shoulder = self.actor(self.pick(self.cast.people), self.rng.uniform(-0.05, 0.15), 1.3)
             front = self.defocus(shoulder, log_uniform(self.rng, 1.3, 6))
             if (focus * front[1]).sum() < 0.4 * focus.sum():
-                self.faces = None
                 return over(rgb, front), focus * (1 - front[1]), SHALLOW
         return rgb, focus, SHALLOW
+
+    def collage(self) -> Example:
+        """A turned crop of a shallow picture, often with another's subject set in it."""
+        rng, photo = self.rng, self.pick(self.cast.shallow)
+        self.loose = photo.name.startswith(LOOSELY_DRAWN)
+        rgb, focus = self.crop(photo, log_uniform(rng, 0.75, 1.5))
+        if rng.random() < 0.5:
+            return rgb, focus, SHALLOW
+        front = self.crop(self.pick(self.cast.shallow), log_uniform(rng, 0.6, 1.2), roam=0.35)
+        if rng.random() < 0.35:
+            front = self.defocus(front, log_uniform(rng, 1.4, 6))
+            return over(rgb, front), focus * (1 - front[1]), SHALLOW
+        return over(rgb, front), np.maximum(focus, front[1]), SHALLOW
+
+    def plain(self) -> Example:
+        return *self.whole(self.cast.plain), UNSURE
 
     def real_deep(self) -> Example:
         return self.whole(self.cast.deep)[0], self.ones, DEEP

@@ -21,10 +21,11 @@ def module_name(node: str) -> str:
 
 
 @torch.no_grad()
-def restore(network: nn.Module, graph: Path, inputs: tuple[Tensor, ...]) -> None:
+def restore(network: nn.Module, graph: Path, inputs: list[Tensor]) -> None:
     """The export folds each normalisation into its convolution. They are parted again, to suit typical `inputs`."""
     exported = onnx.load(graph).graph
-    values = {value.name: torch.tensor(numpy_helper.to_array(value)) for value in exported.initializer}
+    device = inputs[0].device
+    values = {value.name: torch.tensor(numpy_helper.to_array(value), device=device) for value in exported.initializer}
     layers = [(name, layer) for name, layer in network.named_modules() if list(layer.parameters(recurse=False))]
     following = {name: layer for (name, _), (_, layer) in pairwise(layers)}
     hooks = []

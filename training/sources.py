@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -42,11 +42,11 @@ def taught_pool(data: Path, taught: Path) -> tuple[list[Photo], list[Photo]]:
     shallow, deep = [], []
     for row in read_table(taught / "states.tsv"):
         name = Path(row["file"]).stem
-        rgb = cv2.imread(str(data / "pool" / row["file"]), cv2.IMREAD_COLOR_RGB)
+        rgb = cv2.imread(str(data / row["file"]), cv2.IMREAD_COLOR_RGB)
         photo = Photo(name, rgb, cv2.imread(str(taught / f"{name}.png"), 0))
-        if float(row["deep"]) > 1 - DOUBT:
+        if float(row["deep"]) > 1 - DOUBT and row["file"].startswith("pool"):  # ECSSD's are chosen by their edges
             deep.append(photo)
-        elif float(row["deep"]) < DOUBT and photo.mask.any():
+        elif float(row["shallow"]) > 1 - DOUBT and photo.mask.max() > 127:
             shallow.append(photo)
     return shallow, deep
 
@@ -58,13 +58,19 @@ def sorted_by_ground(deep: list[Photo], faces: dict[str, list[dict]]) -> tuple[l
     its ground a little blurred teaches that the blur makes a shot shallow, and not what it shows.
     """
     segmenter, kept, paired = GuidedSegmenter(), [], []
-    for photo in deep:
+
+    def subject_and_ratio(photo: Photo) -> tuple[np.ndarray, float]:
         cue = segmenter.look(ArrayPixels(photo.rgb), mirrored=False, second=False).cue
         subject = cv2.resize(cue, photo.mask.shape[::-1]) > 0
         inside = tile_sharpness(photo, subject)
         outside = tile_sharpness(photo, cv2.dilate(subject.view(np.uint8), np.ones((13, 13))) == 0)
         comparable = len(inside) >= 4 and len(outside) >= 12
-        ratio, has_face = np.median(outside) / np.median(inside) if comparable else np.nan, bool(faces.get(photo.name))
+        return subject, np.median(outside) / np.median(inside) if comparable else np.nan
+
+    with ThreadPoolExecutor() as pool:
+        measured = list(pool.map(subject_and_ratio, deep))
+    for photo, (subject, ratio) in zip(deep, measured, strict=True):
+        has_face = bool(faces.get(photo.name))
         if not (has_face and ratio < MILDLY_BLURRED):
             kept += [photo] * (1 + has_face)
         if ratio > MILDLY_BLURRED and subject.mean() < 0.7:
@@ -85,8 +91,9 @@ def load_cast(data: Path, labels: Path, taught: Path | None = None) -> Cast:
     people = [photo for photo, row in masked if row["cut_out"] == "yes"]
     in_deep = [photo for photo, row in masked if row["state"] == "deep"]
     more_shallow, more_deep = taught_pool(data, taught) if taught else ([], [])
-    faces = read_faces(data)
-    deep, paired = sorted_by_ground(deep + more_deep, faces)
+    all_sharp = {photo.name for photo in library.deep}
+    more_shallow = [photo for photo in more_shallow if photo.name not in all_sharp]
+    deep, paired = sorted_by_ground(deep + more_deep, read_faces(data))
     # The pool is most like film, and its reviewed pictures the surest, so they are drawn more often.
     return Cast(
         labelled=library.labelled,
@@ -95,10 +102,9 @@ def load_cast(data: Path, labels: Path, taught: Path | None = None) -> Cast:
         shallow=library.labelled + 5 * shallow + 2 * more_shallow,
         people=library.subjects + 14 * people,
         in_deep=library.deep + 8 * in_deep + 3 * paired,
-        faces=faces,
+        plain=[photo for photo, row in masked if row["state"] == "plain"],
     )
 
 
 def part_of(cast: Cast, split: str) -> Cast:
-    groups = {name: photos for name, photos in vars(cast).items() if isinstance(photos, list)}
-    return replace(cast, **{name: [p for p in photos if split_of(p.name) == split] for name, photos in groups.items()})
+    return Cast(**{name: [p for p in photos if split_of(p.name) == split] for name, photos in vars(cast).items()})

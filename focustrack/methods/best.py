@@ -3,7 +3,7 @@
 import cv2
 
 from focustrack.measure.large_network import PATCHES, LargeNetwork, detailed_picture
-from focustrack.measure.network import DEEP, SHALLOW, Look, chance
+from focustrack.measure.network import Look
 from focustrack.methods.guided import GuidedSegmenter
 from focustrack.picture.geometry import resize, size_of
 from focustrack.picture.pixels import Pixels
@@ -22,7 +22,5 @@ class BestSegmenter(GuidedSegmenter):
     def look(self, pixels: Pixels, mirrored: bool, second: bool) -> Look:
         large = self._large_network(detailed_picture(pixels, WIDER_PATCHES if second else PATCHES), mirrored)
         small = super().look(pixels, not mirrored, second)
-        # The large network marks all of a picture that it takes to be deep, so its map then counts for less.
-        share = LARGE_SHARE * float(chance(large.shot[SHALLOW] - large.shot[DEEP]))
-        cue = cv2.addWeighted(large.cue, share, resize(small.cue, size_of(large.cue)), 1 - share, 0)
+        cue = cv2.addWeighted(large.cue, LARGE_SHARE, resize(small.cue, size_of(large.cue)), 1 - LARGE_SHARE, 0)
         return Look(cue, small.shot)  # only the small network has been taught the mildest blur

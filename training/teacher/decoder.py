@@ -1,5 +1,7 @@
 """From the trunk's features and a finer picture, to log odds of focus and the logits of the state."""
 
+from typing import NamedTuple
+
 import torch
 from teacher.trunk import TAPS
 from teacher.trunk import WIDTH as TRUNK_WIDTH
@@ -8,11 +10,17 @@ from torch.nn import functional
 
 WIDTH, BANDS, STATES = 96, 8, 3
 KINSHIP_SHARPNESS = 10.0
+FEATURES = WIDTH + TRUNK_WIDTH
 
 
-def measure(detailed: Tensor) -> tuple[Tensor, Tensor]:
-    """Bytes (1, height, width, 3), to log detail at a sixth of that size and colours at a third."""
-    rgb = detailed.permute(0, 3, 1, 2).float()
+class Seen(NamedTuple):
+    focus: Tensor  # log odds, at eight cells to a patch. In a deep shot, of what would be sharp if it were shallow.
+    shot: Tensor
+    features: Tensor  # of each patch: the decoder's, then the trunk's deepest
+
+
+def measure(rgb: Tensor) -> tuple[Tensor, Tensor]:
+    """Log detail at a sixth of the picture's size, and colours at a third."""
     colours = functional.avg_pool2d(rgb, 3)
     colours = colours - colours.mean((1, 2, 3), keepdim=True)
     spread = (colours.square().mean((1, 2, 3), keepdim=True) + 16.0).sqrt()
@@ -38,11 +46,11 @@ def doubled(features: Tensor) -> Tensor:
 
 
 def as_tokens(grid: Tensor) -> Tensor:
-    return grid.permute(0, 2, 3, 1).flatten(0, 2)
+    return grid.permute(0, 2, 3, 1).flatten(1, 2)
 
 
 def as_grid(tokens: Tensor, like: Tensor) -> Tensor:
-    return tokens.reshape(1, like.shape[1], like.shape[2], -1).permute(0, 3, 1, 2)
+    return tokens.reshape(like.shape[0], like.shape[1], like.shape[2], -1).permute(0, 3, 1, 2)
 
 
 class Block(nn.Module):
@@ -60,8 +68,8 @@ class Block(nn.Module):
         normed = self.norm1(tokens)
         if self.asks is not None:
             asked = self.asks(normed)
-            kinship = (0.3 * likeness + (0.18 * asked[:, :32]) @ asked[:, 32:].T).softmax(1)
-        whole = self.whole(torch.cat([normed.mean(0, keepdim=True), 0.3 * normed.amax(0, keepdim=True)], 1))
+            kinship = (0.3 * likeness + (0.18 * asked[..., :32]) @ asked[..., 32:].transpose(1, 2)).softmax(2)
+        whole = self.whole(torch.cat([normed.mean(1, keepdim=True), 0.3 * normed.amax(1, keepdim=True)], 2))
         tokens = tokens + as_tokens(self.near(as_grid(normed, features))) + self.kin(kinship @ normed) + whole
         return tokens + self.mlp(self.norm2(tokens))
 
@@ -87,27 +95,29 @@ class Decoder(nn.Module):
         self.merge2 = nn.Sequential(refiner(32, 32), nn.Conv2d(32, 16, 1))
         self.merge4 = nn.Sequential(refiner(16, 16), nn.Conv2d(16, 4, 3, padding=1))
 
-    def forward(self, features: Tensor, bands: Tensor, colours: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Log odds at eight cells to a patch, the state's logits, and log odds for each patch."""
-        flat = features.flatten(0, 2)
-        deepest = flat[:, -TRUNK_WIDTH:]
-        deepest = functional.normalize(deepest - deepest.mean(0, keepdim=True), dim=1)
-        likeness = (KINSHIP_SHARPNESS * deepest) @ deepest.T
-        kinship = likeness.softmax(1)
+    def forward(self, features: Tensor, bands: Tensor, colours: Tensor) -> Seen:
+        flat = features.flatten(1, 2)
+        deepest = flat[..., -TRUNK_WIDTH:]
+        centred = functional.normalize(deepest - deepest.mean(1, keepdim=True), dim=2)
+        likeness = (KINSHIP_SHARPNESS * centred) @ centred.transpose(1, 2)
+        kinship = likeness.softmax(2)
+        if self.training:
+            flat = flat * functional.dropout(torch.ones_like(flat[:, :1]), 0.1)
         detail4 = self.detail(torch.cat([bands, bands - bands.mean((2, 3), keepdim=True)], 1))
         detail2 = self.detail2(detail4)
         projected = self.project(flat)
-        tokens = projected[:, :WIDTH] + 3 * as_tokens(self.detail1(detail2))
+        tokens = projected[..., :WIDTH] + 3 * as_tokens(self.detail1(detail2))
         for block in self.blocks:
             tokens = block(tokens, likeness, kinship, features)
         tokens = self.norm(tokens)
         coarse = 2 * self.coarse(tokens)
-        marked = coarse.detach().sigmoid().T
-        sides = [side @ tokens / (side.sum() + 5) for side in (marked, 1 - marked)]
-        state = self.state(torch.cat([*sides, tokens.mean(0, keepdim=True), marked.mean(1, keepdim=True)], 1))
-        coarse = as_grid(coarse, features)
-        up2 = functional.pixel_shuffle(as_grid(self.spread(torch.cat([tokens, projected[:, WIDTH:]], 1)), features), 2)
+        marked = coarse.detach().sigmoid().transpose(1, 2)
+        sides = [side @ tokens / (side.sum(2, keepdim=True) + 5) for side in (marked, 1 - marked)]
+        state = self.state(torch.cat([*sides, tokens.mean(1, keepdim=True), marked.mean(2, keepdim=True)], 2))[:, 0]
+        spread = self.spread(torch.cat([tokens, projected[..., WIDTH:]], 2))
+        up2 = functional.pixel_shuffle(as_grid(spread, features), 2)
         colour4 = self.colour4(colours)
         up2 = self.merge2(up2 + detail2 + self.colour2(colour4))
         fine = functional.pixel_shuffle(self.merge4(doubled(up2) + detail4 + colour4), 2)
-        return 3 * fine + functional.interpolate(coarse, scale_factor=8.0, mode="bilinear"), state, coarse
+        focus = 3 * fine + functional.interpolate(as_grid(coarse, features), scale_factor=8.0, mode="bilinear")
+        return Seen(focus, state, as_grid(torch.cat([tokens, deepest], 2), features))

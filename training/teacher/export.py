@@ -1,4 +1,4 @@
-"""Write the graph and the decoder's weights as the ONNX file that the package ships, and check it against PyTorch."""
+"""Write the graph and the trained weights as the ONNX file that the package ships, and check it against PyTorch."""
 
 import argparse
 import io
@@ -9,9 +9,8 @@ import cv2
 import numpy as np
 import onnx
 import torch
-from teacher.decoder import measure
-from teacher.fit import averaged
-from teacher.trunk import Trunk
+from learning import load_average
+from teacher.network import Teacher
 from torch import Tensor
 
 from focustrack.measure.large_network import CELL, PATCHES, feeds_of, fitted, grid_of
@@ -21,13 +20,11 @@ from focustrack.measure.trunk import FILE, find_trunk, read_trunk
 TOLERANCE = 0.02  # in log odds
 
 
-class Shipped(torch.nn.Module):
-    def __init__(self, decoder: torch.nn.Module) -> None:
-        super().__init__()
-        self.trunk, self.decoder = Trunk(), decoder
+class Shipped(Teacher):
+    """Takes bytes in height, width, channel order, and leaves out the features."""
 
     def forward(self, rgb: Tensor, detailed: Tensor) -> tuple[Tensor, Tensor]:
-        return self.decoder(self.trunk(rgb), *measure(detailed))[:2]
+        return super().forward(rgb.permute(0, 3, 1, 2).float(), detailed.permute(0, 3, 1, 2).float())[:2]
 
 
 def graph_of(network: Shipped) -> onnx.ModelProto:
@@ -52,11 +49,12 @@ def graph_of(network: Shipped) -> onnx.ModelProto:
 
 
 def leave_out_trunk(model: onnx.ModelProto) -> None:
-    """Turn the trunk's weights into external ones, under their published names."""
+    """Turn the published weights into external ones, under their published names."""
+    published = {f"trunk.{name}" for name in read_trunk(find_trunk())}
     for node in model.graph.node:
-        node.input[:] = [name.removeprefix("trunk.") for name in node.input]
+        node.input[:] = [name.removeprefix("trunk.") if name in published else name for name in node.input]
     for weight in model.graph.initializer:
-        if weight.name.startswith("trunk."):
+        if weight.name in published:
             weight.name = weight.name.removeprefix("trunk.")
             onnx.external_data_helper.set_external_data(weight, FILE)
             weight.ClearField("raw_data")
@@ -83,7 +81,7 @@ if __name__ == "__main__":
     parser.add_argument("onnx", type=Path)
     parser.add_argument("photo", type=Path, help="any photo, on which to compare the two")
     arguments = parser.parse_args()
-    shipped = Shipped(averaged(arguments.checkpoint)).eval()
+    shipped = load_average(Shipped(), arguments.checkpoint).requires_grad_(False)
     graph = graph_of(shipped)
     leave_out_trunk(graph)
     arguments.onnx.write_bytes(graph.SerializeToString())

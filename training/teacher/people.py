@@ -5,23 +5,21 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from photos import Photo
-from teacher.store import FEATURE_STEPS
+from teacher.decoder import Seen
 from teacher.trunk import WIDTH
 from torch import Tensor
 from torch.nn import functional
 
 
-def deepest(features: np.ndarray) -> Tensor:
-    return torch.from_numpy(features[..., -WIDTH:]) / FEATURE_STEPS
+def deepest(seen: Seen) -> Tensor:
+    return seen.features[-WIDTH:].permute(1, 2, 0)
 
 
-def fit_probe(
-    portraits: list[tuple[Photo, list[int]]], features_of: Callable[[Photo], np.ndarray]
-) -> Callable[[np.ndarray], np.ndarray]:
+def fit_probe(portraits: list[tuple[Photo, list[int]]], look: Callable[[Photo], Seen]) -> Callable[[Seen], np.ndarray]:
     """Head and chest are a person; what lies well clear of them is not."""
     inside, outside = [], []
     for photo, (left, top, width, height) in portraits:
-        tokens = deepest(features_of(photo))
+        tokens = deepest(look(photo))
         y, x = (np.indices(tokens.shape[:2]) + 0.5) * photo.mask.shape[0] / tokens.shape[0]
         across, down = np.abs(x - left - width / 2) / width, (y - top) / height
         inside.append(
@@ -36,4 +34,4 @@ def fit_probe(
         optimiser.zero_grad()
         functional.binary_cross_entropy_with_logits(probe(tokens[batch]), truth[batch]).backward()
         optimiser.step()
-    return lambda features: probe(deepest(features))[..., 0].detach().numpy()
+    return lambda seen: probe(deepest(seen))[..., 0].detach().numpy()

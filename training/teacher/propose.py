@@ -1,4 +1,4 @@
-"""Propose masks for the pool: an earlier round's map, snapped to whole objects by SAM 2. They need reviewing."""
+"""Propose masks for the pool: the large network's map, snapped to whole objects by SAM 2. They need reviewing."""
 
 import argparse
 from pathlib import Path
@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from photos import Photo
 from sources import read_faces, reviewed_pool
-from teacher.fit import averaged, decode
+from teacher.decoder import Seen
+from teacher.network import SHIPPED, Teacher
 from teacher.people import fit_probe
-from teacher.store import inputs_of, usual_grid
-from teacher.trunk import MEAN, SPREAD, Trunk
+from teacher.trunk import MEAN, SPREAD
 from transformers import Sam2Config, Sam2Model
 
 SEGMENTER, SIDE = "facebook/sam2.1-hiera-tiny", 512  # half its published side, for a quarter of the time
 GRID = SIDE // 4
-WORKERS, POINTS = 2, 4
+WORKERS, POINTS, PATCHES = 2, 4, 480
 WORTH_TAKING = 0.35  # below a half, so that a doubtful sleeve comes with its sharp face
 
 
@@ -77,7 +77,7 @@ def cleaned(odds: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def likely_subject(row: dict[str, str], faces: int, sharp: np.ndarray, person: np.ndarray) -> np.ndarray:
-    """An early round marks all of a plain or deep picture, and too little of a dark coat."""
+    """The map of focus cannot be trusted in a plain or deep picture, and may miss a dark coat."""
     sharp, person = (1 / (1 + np.exp(-cv2.resize(odds, (GRID, GRID)))) for odds in (sharp, person))
     if row["subject"] == "thing":
         return sharp
@@ -88,24 +88,24 @@ def likely_subject(row: dict[str, str], faces: int, sharp: np.ndarray, person: n
 
 def propose(rank: int, options: argparse.Namespace) -> None:
     torch.set_num_threads(1)
-    trunk, decoder, segmenter = Trunk(), averaged(options.checkpoint), load_segmenter()
+    teacher, segmenter = Teacher(options.teacher).eval(), load_segmenter()
     pool, faces = reviewed_pool(options.data, options.labels), read_faces(options.data)
 
-    def inputs(photo: Photo) -> dict[str, np.ndarray]:
-        return inputs_of(trunk, photo.rgb, usual_grid(photo.rgb))
+    def look(photo: Photo) -> Seen:
+        return teacher.look_at_photo(photo.rgb, PATCHES)
 
     alone = [
         (photo, faces[photo.name][0]["box"])
         for photo, row in pool
         if row["subject"] == "person" and len(faces.get(photo.name, ())) == 1
     ]
-    person_odds = fit_probe(alone, lambda photo: inputs(photo)["features"])
+    person_odds = fit_probe(alone, look)
     for photo, row in pool[rank::WORKERS]:
         path = options.labels / f"{photo.name}.png"
         if path.exists() or row["subject"] == "none":
             continue
-        seen = inputs(photo)
-        sharp, person = decode(decoder, **seen)[0], person_odds(seen["features"])
+        seen = look(photo)
+        sharp, person = seen.focus[0].numpy(), person_odds(seen)
         chance = likely_subject(row, len(faces.get(photo.name, ())), sharp, person)
         if (chance > 0.5).any():
             odds = snapped(objects_in(segmenter, photo.rgb, chance > 0.5), chance)
@@ -117,5 +117,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("labels", type=Path, help="folder for the masks; look at them, and delete the bad ones")
-    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("--teacher", type=Path, default=SHIPPED, help="the exported large network")
     torch.multiprocessing.spawn(propose, (parser.parse_args(),), nprocs=WORKERS)
