@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import torch
 from runs import DEVICE
 from teacher.network import SHIPPED, Teacher
 from terms import REVIEW, allowed_files, read_table
@@ -19,6 +20,7 @@ if __name__ == "__main__":
     parser.add_argument("--teacher", type=Path, default=SHIPPED, help="the exported large network")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
+    torch.backends.cudnn.enabled = False  # it would plan afresh for each photo's shape
     teacher = Teacher(options.teacher).to(DEVICE).eval()
     unreviewed = set(allowed_files(options.data)) - {row["file"] for row in read_table(REVIEW)}
     paths = [*(options.data / "pool" / file for file in unreviewed), *(options.data / "ecssd" / "images").iterdir()]
