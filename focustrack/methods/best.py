@@ -23,4 +23,4 @@ class BestSegmenter(GuidedSegmenter):
         large = self._large_network(detailed_picture(pixels, WIDER_PATCHES if second else PATCHES), mirrored)
         small = super().look(pixels, not mirrored, second)
         cue = cv2.addWeighted(large.cue, LARGE_SHARE, resize(small.cue, size_of(large.cue)), 1 - LARGE_SHARE, 0)
-        return Look(cue, small.shot)  # the small network has seen more deep shots
+        return Look(cue, small.shot)  # so that both qualities agree on the state
